@@ -1,0 +1,1 @@
+"""Local inline code completion from a fill-in-the-middle GGUF model."""

@@ -1,0 +1,1 @@
+"""The compatibility runner: does this model work, and why not?"""

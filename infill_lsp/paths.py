@@ -1,0 +1,25 @@
+"""Where state is kept. `INFILL_HOME` moves all of it."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_APP = "infill"
+
+
+def _home() -> Path | None:
+    home = os.environ.get("INFILL_HOME")
+    return Path(home).expanduser().absolute() if home else None
+
+
+def config_file() -> Path:
+    return (_home() or platformdirs.user_config_path(_APP, appauthor=False)) / "config.toml"
+
+
+def data_folder() -> Path:
+    return _home() or platformdirs.user_data_path(_APP, appauthor=False)
+
+
+def models_folder() -> Path:
+    return data_folder() / "models"

@@ -1,0 +1,1 @@
+"""Text in, token IDs out."""

@@ -1,0 +1,1 @@
+"""The pipeline from a cursor to a suggestion."""
