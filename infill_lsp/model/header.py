@@ -1,0 +1,185 @@
+"""A quick, bounded reader of GGUF headers.
+
+`gguf.GGUFReader` takes seconds for a large vocabulary and trusts every count that it reads.
+"""
+
+import math
+import mmap
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from infill_lsp.errors import ModelError
+
+MAX_HEADER_BYTES = 256 << 20
+MAX_VALUES = 2_000_000
+MAX_ENTRIES = 65_536
+
+_SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_STRING, _ARRAY = 8, 9
+_LENGTH = struct.Struct("<Q")
+_AGAIN = "Download or copy it again."
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    elements: int
+    ggml_type: int
+    offset: int
+
+
+@dataclass(frozen=True)
+class Header:
+    path: Path
+    metadata: Mapping[str, object]
+    tensors: tuple[Tensor, ...]
+    data_start: int
+    file_size: int
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        """The value of `key`, or None if it is absent or of another type."""
+        value = self.metadata.get(key)
+        return value if type(value) is kind else None
+
+    def items(self, key: str, kind: type[T]) -> list[T]:
+        values = self.get(key, list)
+        return values if values and type(values[0]) is kind else []
+
+
+class _Cut(Exception):
+    pass
+
+
+class _Damaged(Exception):
+    pass
+
+
+class _Reader:
+    def __init__(self, data: mmap.mmap) -> None:
+        self.data = data
+        self.at = 4
+        self.values_left = MAX_VALUES
+
+    def skip(self, size: int) -> int:
+        start, self.at = self.at, self.at + size
+        if self.at > MAX_HEADER_BYTES:
+            raise _Damaged("a length in its header is impossibly large")
+        if self.at > len(self.data):
+            raise _Cut
+        return start
+
+    def number(self, code: str) -> int:
+        return int(self.scalars(code, 1)[0])
+
+    def scalars(self, code: str, count: int) -> list[float]:
+        start = self.skip(struct.calcsize(code) * count)
+        return list(struct.unpack_from(f"<{count}{code}", self.data, start))
+
+    def string(self) -> str:
+        (length,) = _LENGTH.unpack_from(self.data, self.skip(8))
+        return self.data[self.skip(length) : self.at].decode(errors="replace")
+
+    def value(self, kind: int) -> object:
+        if kind != _ARRAY:
+            return self.values(kind, 1)[0]
+        return self.values(self.number("I"), self.number("Q"))
+
+    def values(self, kind: int, count: int) -> list[str] | list[float]:
+        self.values_left -= count
+        if self.values_left < 0:
+            raise _Damaged(f"its header claims more than {MAX_VALUES:,} values")
+        if kind == _STRING:
+            return [self.string() for _ in range(count)]
+        if kind not in _SCALARS:
+            raise _Damaged(f"its header holds a value of unknown type {kind}")
+        return self.scalars(_SCALARS[kind], count)
+
+    def tensor(self) -> Tensor:
+        name, dimensions = self.string(), self.number("I")
+        if dimensions > 4:
+            raise _Damaged(f"a tensor claims {dimensions} dimensions")
+        elements = int(math.prod(self.scalars("Q", dimensions)))
+        return Tensor(name, elements, self.number("I"), self.number("Q"))
+
+
+def read_header(path: Path) -> Header:
+    try:
+        if path.is_dir():
+            raise ModelError(f"{path} is a folder, not a model", "Name a .gguf file.")
+        if path.exists() and not path.is_file():
+            raise ModelError(f"{path} is not a regular file", "Name a .gguf file.")
+        with path.open("rb") as file:
+            _check_magic(path, file.read(64))
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return _parse(path, _Reader(data))
+    except FileNotFoundError:
+        raise ModelError(f"There is no model at {path}", "Check the path.") from None
+    except OSError as error:
+        raise ModelError(
+            f"Cannot read {path}: {error.strerror}", "Check the file and its permissions."
+        ) from None
+    except _Cut:
+        raise ModelError(f"{path} is cut short, inside its header", _AGAIN) from None
+    except _Damaged as damage:
+        raise ModelError(f"{path} is damaged: {damage}", _AGAIN) from None
+
+
+def _check_magic(path: Path, start: bytes) -> None:
+    if start.startswith(b"GGUF"):
+        return
+    if start.startswith(b"version https://git-lfs"):
+        raise ModelError(
+            f"{path} is a Git LFS pointer, not the model itself",
+            "Run `git lfs pull` in its repository.",
+        )
+    if not start:
+        raise ModelError(f"{path} is empty, not a GGUF model", _AGAIN)
+    raise ModelError(
+        f"{path} is not a GGUF model",
+        "Name a .gguf file; `infill models list` shows some to choose from.",
+    )
+
+
+def _parse(path: Path, reader: _Reader) -> Header:
+    version = reader.number("I")
+    if version not in (2, 3):
+        raise ModelError(
+            f"{path} has GGUF version {version}, and llama.cpp reads only 2 and 3",
+            "Get a current, little-endian conversion of the model.",
+        )
+    tensor_count, key_count = reader.number("Q"), reader.number("Q")
+    if max(tensor_count, key_count) > MAX_ENTRIES:
+        raise _Damaged(f"its header claims more than {MAX_ENTRIES:,} keys or tensors")
+    metadata: dict[str, object] = {}
+    for _ in range(key_count):
+        key = reader.string()
+        metadata[key] = reader.value(reader.number("I"))
+    tensors = tuple(reader.tensor() for _ in range(tensor_count))
+    alignment = metadata.get("general.alignment", 32)
+    if not isinstance(alignment, int) or alignment <= 0:
+        raise _Damaged("its alignment is not a positive number")
+    data_start = reader.at + -reader.at % alignment
+    return Header(path, metadata, tensors, data_start, len(reader.data))
+
+
+def check_complete(header: Header) -> None:
+    """Raise if the file ends before its last tensor does."""
+    if not header.tensors:
+        return
+    # Imported late: it brings numpy, which a command that reads no model need not wait for.
+    from gguf.constants import GGML_QUANT_SIZES
+
+    sizes = {int(kind): size for kind, size in GGML_QUANT_SIZES.items()}
+    last = max(header.tensors, key=lambda tensor: tensor.offset)
+    # A type newer than the gguf package is left for the engine to judge.
+    block, block_bytes = sizes.get(last.ggml_type, (1, 0))
+    needed = header.data_start + last.offset + last.elements // block * block_bytes
+    if header.file_size < needed:
+        raise ModelError(
+            f"{header.path} is cut short: it has {header.file_size:,} of {needed:,} bytes", _AGAIN
+        )

@@ -1,0 +1,223 @@
+"""One tree of settings: defaults, then config.toml, then `INFILL_*`, then flags or the editor."""
+
+import difflib
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from infill_lsp.document import decode_text
+from infill_lsp.errors import InfillError, UsageError
+from infill_lsp.paths import config_file
+
+_BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a setting means and which values it takes."""
+
+    kind: type
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    reloads: bool = False
+
+    @property
+    def expected(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        if self.kind in (int, float):
+            number = "a whole number" if self.kind is int else "a number"
+            return f"{number} from {self.low} to {self.high}"
+        return {bool: "true or false", str: "text", dict: "a table"}[self.kind]
+
+    def parse(self, value: object) -> object:
+        """Raises ValueError. Text is accepted for every scalar, since variables are text."""
+        if isinstance(value, str) and self.kind is bool:
+            value = _BOOLEANS.get(value.strip().lower())
+        elif isinstance(value, str) and self.kind in (int, float):
+            value = self.kind(value)
+        elif self.kind is int and isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if type(value) not in ((int, float) if self.kind is float else (self.kind,)):
+            raise ValueError
+        if isinstance(value, int | float) and not self.low <= value <= self.high:
+            raise ValueError
+        if self.choices and value not in self.choices:
+            raise ValueError
+        return value
+
+
+def _setting(default: Any, kind: type, help: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"rule": Rule(kind, help, **limits)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = _setting(
+        None, str, "A GGUF path, a catalogue name, or hf:owner/repo/file.gguf.", reloads=True
+    )
+    engine: str = _setting(
+        "embedded", str, "What runs the model.", choices=("embedded",), reloads=True
+    )
+    context_size: int = _setting(
+        0,
+        int,
+        "Tokens that the engine can hold. 0 is automatic: 4096, or the model's limit if less.",
+        low=0,
+        high=1 << 20,
+        reloads=True,
+    )
+    threads: int = _setting(
+        -1, int, "CPU threads. -1 or 0 is one per core.", low=-1, high=512, reloads=True
+    )
+    gpu_layers: int = _setting(
+        -1, int, "Layers on the GPU. -1 is as many as fit.", low=-1, high=100_000, reloads=True
+    )
+    batch_size: int = _setting(
+        0,
+        int,
+        "Prompt tokens per step. 0 is 32 on a CPU, where it bounds the wait to cancel, "
+        "and 512 on a GPU.",
+        low=0,
+        high=65_536,
+        reloads=True,
+    )
+    families: Mapping[str, Any] | None = _setting(
+        None, dict, "Your own model families, or changes to ours.", reloads=True
+    )
+    layout: str = _setting(
+        "anchored",
+        str,
+        "The prompt's layout. plain evaluates the suffix again at each keystroke.",
+        choices=("anchored", "plain"),
+    )
+    prompt_tokens: int = _setting(
+        1024, int, "The most tokens of the file that go into a prompt.", low=64, high=1 << 20
+    )
+    max_tokens: int = _setting(
+        128,
+        int,
+        "The most tokens to generate. -1 is as many as there is room for.",
+        low=-1,
+        high=1 << 20,
+    )
+    temperature: float = _setting(0.0, float, "0 always takes the likeliest token.", low=0, high=5)
+    top_k: int = _setting(40, int, "Sample among this many tokens. 0 is all.", low=0, high=1 << 20)
+    top_p: float = _setting(0.95, float, "Sample within this much probability.", low=0, high=1)
+    repeat_penalty: float = _setting(
+        1.0, float, "Above 1, recent tokens are less likely.", low=0.01, high=10
+    )
+    seed: int = _setting(-1, int, "The sampler's seed. -1 is random.", low=-1, high=(1 << 32) - 1)
+    min_confidence: float = _setting(
+        0.5,
+        float,
+        "An automatic suggestion ends before its probability falls below this. "
+        "Lower gives more suggestions, higher gives surer ones.",
+        low=0,
+        high=1,
+    )
+    comments: bool = _setting(True, bool, "Suggest automatically inside comments.")
+    ask_before_download: bool = _setting(
+        False, bool, "The language server asks before it downloads a model."
+    )
+    popup_completion: bool = _setting(
+        False, bool, "Also answer textDocument/completion. Read when the server starts."
+    )
+    popup_timeout_ms: int = _setting(
+        1000, int, "How long textDocument/completion may take.", low=1, high=60_000
+    )
+
+    def needs_reload(self, other: "Settings") -> bool:
+        return any(
+            getattr(self, name) != getattr(other, name) for name in RULES if RULES[name].reloads
+        )
+
+
+RULES: Mapping[str, Rule] = {item.name: item.metadata["rule"] for item in fields(Settings)}
+
+
+@dataclass(frozen=True)
+class Resolved:
+    settings: Settings
+    sources: Mapping[str, str]
+    problems: tuple[InfillError, ...]
+
+
+def resolve_settings(overrides: Mapping[str, object], source: str) -> Resolved:
+    """A bad value is reported and passed over, so the layer below it stays in force."""
+    problems: list[InfillError] = []
+    try:
+        configured = _read_config()
+    except InfillError as problem:
+        configured = {}
+        problems.append(problem)
+    variables = {name: f"INFILL_{name.upper()}" for name in RULES}
+    entries = [
+        *((name, value, str(config_file())) for name, value in configured.items()),
+        *((name, os.environ.get(variable), variable) for name, variable in variables.items()),
+        *((name, value, source) for name, value in overrides.items()),
+    ]
+    values: dict[str, Any] = {}
+    sources = dict.fromkeys(RULES, "default")
+    for name, value, origin in entries:
+        if value in (None, "", [], {}):
+            continue
+        try:
+            values[name] = _parse(name, value, origin)
+            sources[name] = origin
+        except UsageError as problem:
+            problems.append(problem)
+    return Resolved(Settings(**values), sources, tuple(problems))
+
+
+def strict_settings(overrides: Mapping[str, object], source: str) -> Resolved:
+    """For commands and programs, which should stop rather than run with other settings."""
+    resolved = resolve_settings(overrides, source)
+    if resolved.problems:
+        raise resolved.problems[0]
+    return resolved
+
+
+def _parse(name: str, value: object, origin: str) -> object:
+    if name not in RULES:
+        close = difflib.get_close_matches(name, RULES, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "`infill doctor` lists the settings."
+        raise UsageError(f"Unknown setting {name} (from {origin})", hint)
+    try:
+        return RULES[name].parse(value)
+    except ValueError:
+        raise UsageError(
+            f"The setting {name} (from {origin}) cannot be {value!r:.60}",
+            f"Use {RULES[name].expected}.",
+        ) from None
+
+
+def _read_config() -> dict[str, object]:
+    path = config_file()
+    try:
+        config = tomllib.loads(decode_text(path.read_bytes(), str(path)))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}", "Check the file.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(
+            f"{path} is not valid TOML: {error}",
+            "Correct that line; text needs quotes, and a Windows path needs 'single' ones.",
+        ) from None
+    # A relative path must not come to mean a file inside whichever project is open.
+    model = config.get("model")
+    if isinstance(model, str) and _is_relative_path(model):
+        config["model"] = str(path.parent / model)
+    return config
+
+
+def _is_relative_path(model: str) -> bool:
+    return model.startswith(".") or (
+        model.lower().endswith(".gguf") and (config_file().parent / model).is_file()
+    )

@@ -1,0 +1,150 @@
+"""Tiny GGUF models for the real engine: any vocabulary, on one layer with weights set by hand."""
+
+from dataclasses import dataclass, field, replace
+
+import gguf
+import numpy as np
+
+from infill_lsp.model.header import read_header
+from infill_lsp.model.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
+
+WIDTH = 64
+
+
+@dataclass(frozen=True)
+class Vocab:
+    tokens: list
+    types: list
+    model: str = "llama"
+    scores: list | None = None
+    merges: list | None = None
+    keys: dict = field(default_factory=dict)  # Named without "tokenizer.ggml.".
+
+    def __getitem__(self, spelling):
+        return self.tokens.index(spelling)
+
+    def with_keys(self, **keys):
+        """A value of None removes the key."""
+        merged = {key: value for key, value in {**self.keys, **keys}.items() if value is not None}
+        return replace(self, keys=merged)
+
+    def with_tokens(self, placed, kind=CONTROL):
+        """Put spellings at IDs, padding the vocabulary as far as that needs."""
+        size = max(len(self.tokens), max(placed) + 1)
+        added = range(len(self.tokens), size)
+        tokens = self.tokens + [f"<unused{token}>" for token in added]
+        types = self.types + [int(gguf.TokenType.UNUSED)] * len(added)
+        for token, spelling in placed.items():
+            tokens[token], types[token] = spelling, kind
+        scores = self.scores and self.scores + [0.0] * len(added)
+        return replace(self, tokens=tokens, types=types, scores=scores)
+
+    def appended(self, *spellings, kind=CONTROL):
+        return self.with_tokens(dict(enumerate(spellings, len(self.tokens))), kind)
+
+
+def read_vocab(path):
+    metadata = read_header(path).metadata
+    keys = {
+        key.removeprefix("tokenizer.ggml."): value
+        for key, value in metadata.items()
+        if key.startswith("tokenizer.ggml.")
+    }
+    tokens, types, model = keys.pop("tokens"), keys.pop("token_type"), keys.pop("model")
+    return Vocab(tokens, types, model, keys.pop("scores", None), keys.pop("merges", None), keys)
+
+
+def sentencepiece(*words, first=("<unk>", "<s>", "</s>"), reserved=0):
+    """Bytes, ASCII and `words`, with every beginning of a word so that merges can reach it."""
+    pieces = {"▁": None} | dict.fromkeys(map(chr, range(33, 127)))
+    for word in words:
+        spelled = word.replace(" ", "▁")
+        pieces |= dict.fromkeys(spelled[:end] for end in range(1, len(spelled) + 1))
+    head = [*first, *(f"<unused{n}>" for n in range(reserved))]
+    tokens = [*head, *(f"<0x{byte:02X}>" for byte in range(256)), *pieces]
+    types = [UNKNOWN if token == "<unk>" else CONTROL for token in head]
+    types += [BYTE] * 256 + [NORMAL] * len(pieces)
+    keys = {"bos_token_id": 1, "eos_token_id": 2}
+    return Vocab(tokens, types, scores=[float(len(token)) for token in tokens], keys=keys)
+
+
+def codellama(base):
+    return base.appended(
+        *("▁<SU", "▁<SUF", "▁<PRE", "▁<M", "▁<MID", "▁<E", "▁<EOT"), kind=NORMAL
+    ).appended("▁<PRE>", "▁<SUF>", "▁<MID>", "▁<EOT>")
+
+
+def codegemma(*words):
+    base = sentencepiece(*words, first=("<pad>", "<eos>", "<bos>", "<unk>"), reserved=110)
+    markers = {67: "<|fim_prefix|>", 68: "<|fim_middle|>", 69: "<|fim_suffix|>"}
+    return (
+        base.with_tokens({**markers, 70: "<|file_separator|>"}, int(gguf.TokenType.USER_DEFINED))
+        .with_tokens({107: "<end_of_turn>"})
+        .with_keys(bos_token_id=2, eos_token_id=1, eot_token_id=107, unknown_token_id=3)
+        .with_keys(add_space_prefix=False)
+    )
+
+
+def write_model(path, vocab, says=(), *, otherwise=None, seed=None, weights=True, metadata=None):
+    """Write a model whose next token depends on the last one alone.
+
+    `says` holds chains of spellings: each token is followed by the next in its chain. A link may
+    be a dict of spellings and their probabilities. Any other token is followed by `otherwise`,
+    or by EOS. With `seed`, the weights are random instead.
+    """
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_context_length(4096)
+    writer.add_embedding_length(WIDTH)
+    writer.add_block_count(1)
+    writer.add_feed_forward_length(WIDTH)
+    writer.add_head_count(1)
+    writer.add_head_count_kv(1)
+    writer.add_layer_norm_rms_eps(1e-6)
+    writer.add_file_type(gguf.LlamaFileType.ALL_F32)
+    writer.add_tokenizer_model(vocab.model)
+    writer.add_token_list(vocab.tokens)
+    writer.add_token_types(vocab.types)
+    if vocab.scores:
+        writer.add_token_scores(vocab.scores)
+    if vocab.merges:
+        writer.add_token_merges(vocab.merges)
+    adders = {bool: writer.add_bool, int: writer.add_uint32, str: writer.add_string}
+    keys = {f"tokenizer.ggml.{key}": value for key, value in vocab.keys.items()}
+    for key, value in {**keys, **(metadata or {})}.items():
+        adders[type(value)](key, value)
+    if weights:
+        for name, tensor in _tensors(vocab, says, otherwise, seed).items():
+            writer.add_tensor(f"{name}.weight", tensor.astype(np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
+
+
+def _tensors(vocab, says, otherwise, seed):
+    size = len(vocab.tokens)
+    embedding, output = np.zeros((size, WIDTH)), np.zeros((size, WIDTH))
+    if seed is not None:
+        embedding, output = np.random.default_rng(seed).normal(size=(2, size, WIDTH))
+    else:
+        # Each scripted token gets an axis of its own. The norm scales that axis to sqrt(WIDTH).
+        sure = 40 / WIDTH**0.5
+        embedding[:, 0] = 1
+        output[vocab[otherwise] if otherwise else vocab.keys["eos_token_id"], 0] = sure
+        links = [pair for chain in says for pair in zip(chain, chain[1:], strict=False)]
+        for axis, (last, following) in enumerate(links, 1):
+            for spelling in _choices(last):
+                embedding[vocab[spelling]] = np.eye(WIDTH)[axis]
+            for spelling, probability in _choices(following).items():
+                output[vocab[spelling], axis] = sure + np.log(probability) / WIDTH**0.5
+    tensors = {"token_embd": embedding, "output": output}
+    for norm in ("output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"):
+        tensors[norm] = np.ones(WIDTH)
+    for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
+        tensors[f"blk.0.{name}"] = np.zeros((WIDTH, WIDTH))
+    return tensors
+
+
+def _choices(link):
+    return link if isinstance(link, dict) else {link: 1.0}
