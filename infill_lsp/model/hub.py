@@ -163,8 +163,7 @@ def _fault(partial: Path, version: _Version, name: str, report: Report) -> str |
                 report(Progress(f"Checking {name}", file.tell(), size))
             if digest.hexdigest() != version.digest:
                 return "does not match the hub's hash"
-        file.seek(0)
-        if name.endswith(".gguf") and file.read(4) != b"GGUF":
+        elif name.endswith(".gguf") and file.read(4) != b"GGUF":
             return "is not a GGUF file (a network's sign-in page, perhaps)"
     return None
 

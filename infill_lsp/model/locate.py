@@ -106,7 +106,8 @@ def list_models(local_folder: Path | None = None) -> list[Listed]:
     for found in on_disk:
         if found.path not in seen:
             seen.add(found.path)
-            name = str(found.path) if found.name in rows else found.name
+            # A name that is taken would lead to the other model.
+            name = str(found.path) if rows.keys() & {found.name, found.name.lower()} else found.name
             rows[name] = replace(_listed(found), name=name)
     return list(rows.values())
 
@@ -130,7 +131,7 @@ def remove_model(name: str, local_folder: Path | None = None) -> int:
     if located is None:
         raise ModelError(f"{name} is not on disk", "See `infill models list`.")
     raise ModelError(
-        f"infill did not download or make {located.path}",
+        f"{located.path} is not one that infill downloaded or made in its own folder",
         "Delete it yourself, or with the tool that put it there.",
     )
 

@@ -1,0 +1,144 @@
+"""`infill models`: list, pull, import, stamp and rm."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Column, Table
+
+from infill_lsp.cli.output import console, note, print_json
+from infill_lsp.cli.progress import download_bar
+from infill_lsp.errors import ModelError, printable
+from infill_lsp.model import locate, store
+from infill_lsp.model.families import load_families
+from infill_lsp.model.header import check_complete, read_header
+from infill_lsp.model.profile import read_profile
+from infill_lsp.model.progress import format_size
+from infill_lsp.model.splits import parts
+from infill_lsp.paths import models_folder
+from infill_lsp.settings import strict_settings
+
+app = typer.Typer(help="List, download, convert and remove models.", no_args_is_help=True)
+
+_LOCAL_FOLDER = Path("models")
+_Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="The file to write, instead of one in the models folder."),
+]
+
+
+@app.command("list")
+def list_models(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show the catalogue, and the models on disk here and in other tools' stores."""
+    rows = locate.list_models(_LOCAL_FOLDER)
+    if as_json:
+        print_json([{**asdict(row), "path": row.path and str(row.path)} for row in rows])
+        return
+    # Names are for copying, so they fold instead of ending in an ellipsis.
+    table = Table(
+        Column("Name", overflow="fold"),
+        Column("Size", justify="right", no_wrap=True),
+        Column("Licence", no_wrap=True),
+        Column("On disk", no_wrap=True),
+        box=None,
+        pad_edge=False,
+    )
+    for row in rows:
+        size = ("" if row.path else "~") + format_size(row.size or 0)
+        table.add_row(printable(row.name), size, row.licence, row.store)
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = 1000
+    screen.print(table)
+
+
+@app.command()
+def pull(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            help="A catalogue name or hf:owner/repo/file.gguf. Without it, the default."
+        ),
+    ] = None,
+    gpu: Annotated[bool, typer.Option("--gpu/--cpu", help="Which default to pull.")] = False,
+) -> None:
+    """Download a model, and print its path."""
+    located = locate.find_model(name, gpu=gpu, local_folder=_LOCAL_FOLDER) if name else None
+    if located is None:
+        note(f"Getting {locate.describe_download(name, gpu=gpu)}")
+        with download_bar() as report:
+            located = locate.fetch_model(name, gpu=gpu, report=report)
+    for part in parts(located.path):
+        if not store.is_ours(part):
+            _check_found_file(part)
+    for line in located.notes:
+        note(line)
+    print(located.path)
+
+
+def _check_found_file(path: Path) -> None:
+    """A pull must not report success for a broken file that it did not download."""
+    try:
+        check_complete(read_header(path))
+    except ModelError as error:
+        raise ModelError(error.cause, "Delete it, and pull again.") from error
+
+
+@app.command("import")
+def import_model(
+    folder: Annotated[
+        Path, typer.Argument(help="Holds config.json, tokenizer.json and the safetensors.")
+    ],
+    output: _Output = None,
+) -> None:
+    """Convert Llama-architecture safetensors to a Q8_0 GGUF, and print its path."""
+    from infill_lsp.model.convert import convert  # Loads numpy and gguf.
+
+    target = output or _in_store(f"{folder.resolve().name}-q8_0")
+    with download_bar() as report:
+        convert(folder, target, report)
+    store.claim(target)
+    print(target)
+
+
+@app.command()
+def stamp(
+    model: Annotated[str, typer.Argument(help="A GGUF path, or a name from the list.")],
+    output: _Output = None,
+) -> None:
+    """Write the right FIM keys into a copy of a model, for other llama.cpp tools."""
+    from infill_lsp.model import stamp as stamping  # Loads numpy and gguf.
+
+    located = locate.find_model(model, gpu=False, local_folder=_LOCAL_FOLDER)
+    if located is None:
+        raise ModelError(f"{model} is not on disk", f"Run `infill models pull {model}` first.")
+    families = load_families(strict_settings({}, "the command line").settings.families)
+    profile = read_profile(located.path, families)
+    target = output or _in_store(f"{Path(located.name).name.removesuffix('.gguf')}-fim")
+    with download_bar() as report:
+        stamping.stamp(profile, target, report)
+    store.claim(target)
+    for key, token in stamping.right_keys(profile).items():
+        if token is None:
+            note(f"{key} was wrong, and is removed")
+        else:
+            note(f"{key} = {token} ({profile.vocabulary.spellings[token]})")
+    if profile.family.is_suffix_first:
+        note("This family takes the suffix first: give llama-server --spm-infill.")
+    print(target)
+
+
+@app.command()
+def rm(name: Annotated[str, typer.Argument(help="A name from the list.")]) -> None:
+    """Delete a model that infill downloaded or made, or an unfinished download."""
+    freed = locate.remove_model(name, _LOCAL_FOLDER)
+    note(f"Removed {name}, freeing {format_size(freed)}")
+
+
+def _in_store(name: str) -> Path:
+    safe = re.sub(r"[^\w.-]+", "-", name.lower()).lstrip(".-")
+    return models_folder() / f"{safe}.gguf"
