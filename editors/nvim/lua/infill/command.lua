@@ -1,0 +1,138 @@
+-- The :Infill command.
+local completion = require("infill.completion")
+local config = require("infill.config")
+local policy = require("infill.policy")
+local server = require("infill.server")
+local status = require("infill.status")
+local ui = require("infill.ui")
+
+local M = {}
+
+local DEFAULT_SNOOZE_MINUTES = 15
+local MAX_SNOOZE_MINUTES = 24 * 60
+
+local function apply_switches()
+  completion.clear()
+  if not config.options.enabled then
+    server.stop() -- Frees the model's memory.
+  end
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if policy.off_reason(buffer) then
+      server.detach(buffer)
+    end
+  end
+  server.sync(vim.api.nvim_get_current_buf())
+  completion.update()
+  status.redraw()
+end
+
+local function switch(on, filetype)
+  if filetype then
+    config.options.filetypes[filetype] = on
+  else
+    config.options.enabled = on
+    policy.snooze(0, apply_switches)
+  end
+  apply_switches()
+end
+
+local function set_manual(manual)
+  config.options.manual = manual
+  apply_switches()
+end
+
+local function snooze(argument)
+  local minutes = tonumber(argument or DEFAULT_SNOOZE_MINUTES)
+  if not (minutes and minutes >= 0 and minutes <= MAX_SNOOZE_MINUTES) then
+    local message = "Cannot snooze for %s. Give minutes from 0 to %d."
+    return ui.error(message:format(argument, MAX_SNOOZE_MINUTES))
+  end
+  policy.snooze(minutes, apply_switches)
+  apply_switches()
+end
+
+---@type table<string, { run: fun(argument: string?), takes: "filetype"|"minutes"|nil }>
+local SUBCOMMANDS = {
+  status = {
+    run = function()
+      vim.api.nvim_echo({ { table.concat(status.details(), "\n") } }, true, {})
+    end,
+  },
+  enable = {
+    takes = "filetype",
+    run = function(filetype)
+      switch(true, filetype)
+    end,
+  },
+  disable = {
+    takes = "filetype",
+    run = function(filetype)
+      switch(false, filetype)
+    end,
+  },
+  toggle = {
+    takes = "filetype",
+    run = function(filetype)
+      if filetype then
+        switch(not policy.allows_filetype(filetype), filetype)
+      else
+        switch(not config.options.enabled)
+      end
+    end,
+  },
+  manual = {
+    run = function()
+      set_manual(true)
+    end,
+  },
+  auto = {
+    run = function()
+      set_manual(false)
+    end,
+  },
+  snooze = { takes = "minutes", run = snooze },
+  restart = { run = server.restart },
+  install = { run = server.install },
+  log = {
+    run = function()
+      vim.cmd.split(vim.fn.fnameescape(vim.lsp.log.get_filename()))
+    end,
+  },
+}
+
+local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
+
+local function run(command)
+  local name, argument = command.fargs[1] or "status", command.fargs[2]
+  local subcommand = SUBCOMMANDS[name]
+  if not subcommand then
+    ui.error(("Unknown command %s. Use one of %s."):format(name, table.concat(NAMES, ", ")))
+  elseif #command.fargs > (subcommand.takes and 2 or 1) then
+    local usage = subcommand.takes and ("%s [%s]"):format(name, subcommand.takes) or name
+    ui.error(("Too many arguments. Use :Infill %s."):format(usage))
+  else
+    subcommand.run(argument)
+  end
+end
+
+local function complete(lead, line)
+  local name = line:match("Infill%s+(%S+)%s")
+  if not name then
+    return vim.tbl_filter(function(candidate)
+      return vim.startswith(candidate, lead)
+    end, NAMES)
+  end
+  local takes = SUBCOMMANDS[name] and SUBCOMMANDS[name].takes
+  return takes == "filetype" and vim.fn.getcompletion(lead, "filetype") or {}
+end
+
+function M.create()
+  vim.api.nvim_create_user_command("Infill", run, {
+    nargs = "*",
+    bar = true,
+    complete = complete,
+    desc = "Control inline suggestions",
+  })
+end
+
+return M

@@ -1,0 +1,107 @@
+-- The options of setup(): their defaults, and what is wrong with those given.
+local M = {}
+
+local DEFAULTS = {
+  enabled = true,
+  manual = false,
+  filetypes = {},
+  keys = {
+    accept = "<Tab>",
+    accept_word = "<M-Right>",
+    accept_line = "<M-Down>",
+    dismiss = "<C-]>",
+    next = "<M-]>",
+    previous = "<M-[>",
+    suggest = "<M-\\>",
+  },
+  -- Every other default is the server's: a value sent from here would override config.toml.
+  settings = { ask_before_download = true },
+}
+
+local function is_boolean(value)
+  return type(value) == "boolean"
+end
+
+local function is_text(value)
+  return type(value) == "string" and value ~= ""
+end
+
+local function is_map(value)
+  return type(value) == "table" and vim.iter(vim.tbl_keys(value)):all(is_text)
+end
+
+local KEY = {
+  wanted = 'a key such as "<C-l>", or false',
+  test = function(value)
+    return value == false or is_text(value)
+  end,
+}
+
+local RULES = {
+  enabled = { wanted = "true or false", test = is_boolean },
+  manual = { wanted = "true or false", test = is_boolean },
+  cmd = {
+    wanted = 'a list such as { "/path/to/infill-lsp" }',
+    test = function(value)
+      return vim.islist(value) and #value > 0 and vim.iter(value):all(is_text)
+    end,
+  },
+  filetypes = {
+    wanted = "a table such as { markdown = false }",
+    test = function(value)
+      return is_map(value) and vim.iter(vim.tbl_values(value)):all(is_boolean)
+    end,
+  },
+  keys = {
+    wanted = 'a table such as { accept = "<C-l>" }',
+    test = is_map,
+    fields = vim.tbl_map(function()
+      return KEY
+    end, DEFAULTS.keys),
+  },
+  settings = {
+    wanted = 'a table of plain values such as { model = "/path/to/model.gguf" }',
+    test = function(value)
+      return is_map(value) and (pcall(vim.json.encode, value))
+    end,
+  },
+}
+
+--- The entries of `given` that obey `rules`. Each other one adds a sentence to `mistakes`.
+local function keep_valid(given, rules, prefix, mistakes)
+  local valid = {}
+  for name, value in pairs(given) do
+    local rule, path = rules[name], prefix .. tostring(name)
+    if not rule then
+      local known = table.concat(vim.fn.sort(vim.tbl_keys(rules)), ", ")
+      local hint = prefix == "" and " Server settings, such as model, go inside settings." or ""
+      table.insert(mistakes, ("Unknown option %s is ignored. Use %s.%s"):format(path, known, hint))
+    elseif not rule.test(value) then
+      table.insert(mistakes, ("Option %s is ignored: it must be %s."):format(path, rule.wanted))
+    else
+      valid[name] = rule.fields and keep_valid(value, rule.fields, path .. ".", mistakes) or value
+    end
+  end
+  return valid
+end
+
+--- `:Infill` changes `enabled`, `manual` and `filetypes` here while Neovim runs.
+M.options = vim.deepcopy(DEFAULTS)
+
+--- What load() found wrong; nil until it has run.
+---@type string[]?
+M.mistakes = nil
+
+---@return string[] mistakes
+function M.load(given)
+  M.mistakes = {}
+  if given ~= nil and type(given) ~= "table" then
+    table.insert(M.mistakes, "The argument of setup() is ignored: it must be a table.")
+    given = nil
+  end
+  local valid = keep_valid(given or {}, RULES, "", M.mistakes)
+  M.options = vim.deepcopy(vim.tbl_deep_extend("force", DEFAULTS, valid))
+  return M.mistakes
+end
+
+return M

@@ -1,0 +1,53 @@
+-- The public interface. Modules load late, so that an old Neovim reaches the version check.
+local M = {}
+
+local is_set_up = false
+
+---@param options? table See `:help infill-options`.
+function M.setup(options)
+  local problem = require("infill.version").problem()
+  if problem then
+    vim.notify("infill: " .. problem, vim.log.levels.ERROR)
+    return
+  end
+  for _, mistake in ipairs(require("infill.config").load(options)) do
+    require("infill.ui").error(mistake)
+  end
+  require("infill.command").create()
+  require("infill.events").start()
+  is_set_up = true
+end
+
+--- The state in a few words, with `%` escaped for 'statusline'.
+---@return string
+function M.statusline()
+  return is_set_up and require("infill.status").statusline() or ""
+end
+
+---@return boolean
+function M.is_visible()
+  return is_set_up and require("infill.completion").is_visible()
+end
+
+---@param unit? "word"|"line" The whole suggestion when left out.
+---@return boolean accepted
+function M.accept(unit)
+  if unit ~= nil and unit ~= "word" and unit ~= "line" then
+    error('infill: accept() takes "word", "line" or nothing, not ' .. vim.inspect(unit), 2)
+  end
+  return is_set_up and require("infill.completion").accept(unit)
+end
+
+---@return boolean dismissed
+function M.dismiss()
+  return is_set_up and require("infill.completion").dismiss()
+end
+
+--- Ask for a suggestion, or for the next alternative when one is shown.
+function M.suggest()
+  if is_set_up then
+    require("infill.completion").suggest()
+  end
+end
+
+return M

@@ -1,0 +1,155 @@
+-- The language server: one for all buffers, because each would load its own copy of the model.
+local config = require("infill.config")
+local install = require("infill.install")
+local locate = require("infill.locate")
+local policy = require("infill.policy")
+local status = require("infill.status")
+local ui = require("infill.ui")
+
+local M = {}
+
+local STOP_TIMEOUT_MS = 3000
+
+---@type integer?
+local client_id
+-- A server that is missing, crashed or being installed is not tried again with every buffer.
+local awaits_restart = false
+
+--- Called when a buffer can first be served: it is attached, or the model is ready.
+M.on_ready = function() end
+
+local function running_client()
+  local client = client_id and vim.lsp.get_client_by_id(client_id)
+  return client and not client:is_stopped() and client or nil
+end
+
+local function on_status(_, params, context)
+  if context.client_id == client_id then
+    status.set_server(params)
+    if params.state == "ready" then
+      M.on_ready()
+    end
+  end
+end
+
+local function on_outcome(_, params)
+  status.set_outcome(params)
+end
+
+--- Neovim runs this in a coroutine, and sends what it returns as the answer.
+local function on_question(_, params)
+  local actions = type(params.actions) == "table" and params.actions or {}
+  if #actions == 0 then
+    ui.info(params.message)
+    return vim.NIL
+  end
+  local titles = vim.tbl_map(function(action)
+    return action.title
+  end, actions)
+  local handler = coroutine.running()
+  ui.ask(params.message, titles, function(index)
+    coroutine.resume(handler, actions[index] or vim.NIL)
+  end)
+  return coroutine.yield()
+end
+
+local function on_init(client)
+  client_id = client.id -- `:lsp restart` makes a new client without asking us.
+  -- Otherwise vim.lsp.inline_completion, enabled for another server, draws our items too.
+  client.server_capabilities.inlineCompletionProvider = nil
+end
+
+local function on_exit(code, signal, id)
+  if id ~= client_id then
+    return
+  end
+  awaits_restart = true
+  if code == 0 and signal == 0 then
+    return status.set_server({ state = "stopped", message = "Run :Infill restart." })
+  end
+  local message = "The server stopped. See :Infill log, then run :Infill restart."
+  status.set_server({ state = "error", message = message })
+  ui.error(message)
+end
+
+local function start(buffer)
+  local command, problem = locate.command()
+  if command then
+    client_id = vim.lsp.start({
+      name = "infill",
+      cmd = command,
+      root_dir = vim.fs.root(buffer, ".git"),
+      init_options = config.options.settings,
+      handlers = {
+        ["infill/status"] = on_status,
+        ["infill/outcome"] = on_outcome,
+        ["window/showMessageRequest"] = on_question,
+      },
+      on_init = on_init,
+      on_attach = function()
+        M.on_ready()
+      end,
+      on_exit = vim.schedule_wrap(on_exit),
+    }, { attach = false, silent = true })
+    if client_id then
+      return status.set_server({ state = "starting" })
+    end
+    problem = command[1] .. " could not be started. Run :Infill install, or correct the cmd option."
+  end
+  awaits_restart = true
+  status.set_server({ state = "error", message = problem })
+  if command or config.options.cmd then
+    ui.error(problem)
+  else
+    install.offer(M.install)
+  end
+end
+
+--- The client, if it serves the current buffer.
+---@return vim.lsp.Client?
+function M.client()
+  local client = running_client()
+  return client and client.initialized and vim.lsp.buf_is_attached(0, client.id) and client or nil
+end
+
+function M.detach(buffer)
+  if client_id and vim.lsp.buf_is_attached(buffer, client_id) then
+    vim.lsp.buf_detach_client(buffer, client_id)
+  end
+end
+
+--- Attach or detach the buffer, as the options say. The first one attached starts the server.
+function M.sync(buffer)
+  if policy.off_reason(buffer) then
+    return M.detach(buffer)
+  end
+  if not client_id and not awaits_restart then
+    start(buffer)
+  end
+  if running_client() then
+    vim.lsp.buf_attach_client(buffer, client_id)
+  end
+end
+
+function M.stop()
+  local client = running_client()
+  client_id, awaits_restart = nil, false
+  if client then
+    client:stop(STOP_TIMEOUT_MS)
+  end
+  status.set_server({ state = "stopped" })
+end
+
+function M.restart()
+  M.stop()
+  M.sync(vim.api.nvim_get_current_buf())
+end
+
+function M.install()
+  install.run(function()
+    M.stop() -- Its files are about to be replaced.
+    awaits_restart = true
+  end, M.restart)
+end
+
+return M
