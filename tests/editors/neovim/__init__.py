@@ -1,0 +1,1 @@
+"""Drives a real Neovim for the test_neovim*.py files."""

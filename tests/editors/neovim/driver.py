@@ -1,0 +1,184 @@
+"""A headless Neovim, and the test's end of the scripted server."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+HERE = Path(__file__).parent
+REPOSITORY = HERE.parents[2]
+SCRIPTED_SERVER = [sys.executable, str(HERE / "scripted_server.py")]
+CURSOR = "▮"
+INLINE = "textDocument/inlineCompletion"
+
+
+def find_neovim() -> str:
+    program = shutil.which("nvim", path=REPOSITORY / ".tools/nvim/bin") or shutil.which("nvim")
+    if not program:
+        pytest.skip("Neovim is missing: run .ci/install-neovim")
+    check = [program, "--clean", "-es", "+if !has('nvim-0.12') | cquit | endif", "+quit"]
+    if subprocess.run(check, stdin=subprocess.DEVNULL).returncode:
+        pytest.skip(f"{program} is older than 0.12: run .ci/install-neovim")
+    return program
+
+
+class Neovim:
+    """Keeps all its state, and the server's, under `home`."""
+
+    def __init__(self, home: Path, *, patience: float = 60, plugin: Path | None = REPOSITORY):
+        program = find_neovim()
+        self.home = home
+        self._patience = patience
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("INFILL_", "XDG_", "UV_", "PIPX_", "NVIM", "GIT_"))
+        }
+        self._bridge = subprocess.Popen(
+            [program, "--clean", "-l", HERE / "bridge.lua"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=home,
+            env={**inherited, "HOME": str(home), "INFILL_HOME": str(home / "infill")},
+            encoding="utf-8",
+        )
+        self.lua("dofile(...)", str(HERE / "probe.lua"))
+        if plugin:
+            self.lua("vim.opt.runtimepath:prepend(...)", str(plugin))
+
+    def __enter__(self) -> "Neovim":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if not failure:
+                assert self.lua("return vim.v.errmsg") == ""
+        finally:
+            self._bridge.communicate(timeout=60)
+
+    def _call(self, *request: object) -> Any:
+        self._bridge.stdin.write(json.dumps(request) + "\n")
+        self._bridge.stdin.flush()
+        succeeded, result = json.loads(self._bridge.stdout.readline())
+        assert succeeded, result
+        return result
+
+    def lua(self, code: str, *arguments: object) -> Any:
+        # Any other call would hang until somebody pressed Enter at an error message.
+        if self._call("nvim_get_mode")["mode"] in ("r", "rm"):
+            self._call("nvim_input", "<CR>")
+        return self._call("nvim_exec_lua", code, arguments)
+
+    def command(self, command: str) -> str:
+        output = self.lua("return vim.api.nvim_exec2(..., { output = true }).output", command)
+        self.lua("require('probe').drain()")
+        return output
+
+    def setup(self, **options: object) -> None:
+        self.lua("require('infill').setup(...); require('probe').drain()", options)
+
+    def type(self, keys: str) -> None:
+        """The keys arrive at once, with no redraw or event between them."""
+        self._call("nvim_input", keys)
+        self.lua("require('probe').drain()")
+
+    def wait(self, condition: Callable[[], Any]) -> Any:
+        deadline = time.monotonic() + self._patience
+        while not (result := condition()):
+            if time.monotonic() > deadline:
+                pytest.fail(f"Gave up waiting: {self.statusline}\n{self.screen}\n{self.messages}")
+            time.sleep(0.02)
+        return result
+
+    def open(self, name: str, marked_text: str = CURSOR) -> None:
+        """Edit a new file, and enter Insert mode at the cursor marker."""
+        before, after = marked_text.split(CURSOR)
+        (self.home / name).write_bytes((before + after).encode())
+        self.type("<Esc>")
+        self.command(f"edit {name}")
+        self.wait(lambda: self.is_attached)
+        *above, left = before.split("\n")
+        self.lua("vim.fn.cursor(...)", len(above) + 1, max(len(left.encode()), 1))
+        self.type("a" if left else "i")
+
+    def save(self) -> str:
+        self.type("<Esc>")
+        self.command("silent write")
+        return Path(self.lua("return vim.api.nvim_buf_get_name(0)")).read_bytes().decode()
+
+    @property
+    def text(self) -> str:
+        """The buffer, with a marker at the cursor."""
+        lines = self.lua("return vim.api.nvim_buf_get_lines(0, 0, -1, true)")
+        row, column = self.lua("return vim.api.nvim_win_get_cursor(0)")
+        line = lines[row - 1].encode()
+        lines[row - 1] = line[:column].decode() + CURSOR + line[column:].decode()
+        return "\n".join(lines)
+
+    @property
+    def screen(self) -> str:
+        return self.lua("return require('probe').screen()")
+
+    @property
+    def statusline(self) -> str:
+        """As drawn by the 'statusline' item that the manual gives."""
+        item = "%{%v:lua.require'infill'.statusline()%}"
+        return self.lua("return vim.api.nvim_eval_statusline(..., { maxwidth = 500 }).str", item)
+
+    @property
+    def messages(self) -> list[str]:
+        return self.lua("return require('probe').messages")
+
+    @property
+    def questions(self) -> list[str]:
+        return self.lua("return require('probe').questions")
+
+    def answer(self, choice: str) -> None:
+        self.lua("require('probe').answer(...); require('probe').drain()", choice)
+
+    @property
+    def is_attached(self) -> bool:
+        return self.lua("return #vim.lsp.get_clients({ name = 'infill', bufnr = 0 }) > 0")
+
+    @property
+    def shows_suggestion(self) -> bool:
+        return self.lua("return require('infill').is_visible()")
+
+
+class Script:
+    """Plays the server's part. It speaks UTF-16, unlike Neovim's buffers."""
+
+    def __init__(self, nvim: Neovim):
+        self._nvim = nvim
+
+    def _call(self, method: str, **params: object) -> Any:
+        return self._nvim.lua("return require('probe').call(...)", method, params)
+
+    def send(self, **message: object) -> None:
+        self._call("test/send", json=json.dumps(message))
+
+    def notify(self, method: str, **params: object) -> None:
+        self.send(method=method, params=params)
+
+    def received(self, method: str | None) -> list[dict[str, Any]]:
+        """With None, the client's answers."""
+        return [item for item in self._call("test/received") if item.get("method") == method]
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        return self.received(INLINE)
+
+    def reply(self, *texts: str, replace: int = 0, to: dict[str, Any] | None = None) -> None:
+        """Answer the latest request, with items that replace so many units after its position."""
+        request = to or self.requests[-1]
+        start = request["params"]["position"]
+        end = {**start, "character": start["character"] + replace}
+        items = [{"insertText": text, "range": {"start": start, "end": end}} for text in texts]
+        self.send(id=request["id"], result=items)

@@ -1,0 +1,52 @@
+-- Loaded into the Neovim under test: records what it tells the user, and reads its screen.
+local M = { messages = {}, questions = {} }
+
+vim.g.loaded_python3_provider = 0 -- Else each Python buffer runs every python on PATH.
+
+vim.notify = function(message)
+  table.insert(M.messages, message)
+end
+
+vim.ui.select = function(choices, options, on_choice)
+  table.insert(M.questions, options.prompt)
+  M.answer = function(choice)
+    on_choice(choice, vim.fn.index(choices, choice) + 1)
+  end
+end
+
+function M.screen()
+  vim.cmd.redraw()
+  local rows = {}
+  for row = 1, vim.api.nvim_win_get_height(0) do
+    local cells = {}
+    for column = 1, vim.o.columns do
+      cells[column] = vim.fn.screenstring(row, column)
+    end
+    rows[row] = table.concat(cells):gsub("%s+$", "")
+  end
+  return (table.concat(rows, "\n"):gsub("[\n~]+$", ""))
+end
+
+--- Run what is scheduled, and what that schedules in turn.
+function M.drain()
+  for _ = 1, 3 do
+    local done = false
+    vim.schedule(function()
+      done = true
+    end)
+    vim.wait(60000, function()
+      return done
+    end, 1)
+  end
+end
+
+--- A request to the scripted server. Its reply comes after everything sent before.
+function M.call(method, params)
+  M.drain()
+  local client = vim.lsp.get_clients({ name = "infill" })[1]
+  local reply = client:request_sync(method, params, 60000, 0)
+  M.drain()
+  return reply.result
+end
+
+package.loaded.probe = M

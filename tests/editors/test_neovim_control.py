@@ -1,0 +1,179 @@
+"""Options, :Infill, status and health, against the scripted server."""
+
+import pytest
+from neovim.driver import SCRIPTED_SERVER, Neovim, Script
+
+pytestmark = pytest.mark.editor
+
+DID_OPEN = "textDocument/didOpen"
+
+
+@pytest.fixture
+def nvim(tmp_path):
+    with Neovim(tmp_path) as nvim:
+        yield nvim
+
+
+@pytest.fixture
+def server(nvim):
+    nvim.setup(cmd=SCRIPTED_SERVER)
+    nvim.open("a.py")
+    nvim.type("<Esc>")
+    return Script(nvim)
+
+
+def health(nvim):
+    nvim.command("silent checkhealth infill")
+    return nvim.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [
+        ({}, {"ask_before_download": True}),
+        ({"ask_before_download": False}, {"ask_before_download": False}),
+        ({"new": {"a": [1]}}, {"new": {"a": [1]}, "ask_before_download": True}),
+    ],
+)
+def test_only_the_users_settings_are_sent(nvim, settings, sent):
+    nvim.setup(cmd=SCRIPTED_SERVER, settings=settings)
+    nvim.open("a.py")
+    assert Script(nvim).received("initialize")[0]["params"]["initializationOptions"] == sent
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("{ model = 'x' }", "Server settings, such as model, go inside settings."),
+        ("{ keys = { acept = 'x' } }", "Unknown option keys.acept is ignored. Use accept, "),
+        ("{ keys = { accept = true } }", "keys.accept is ignored: it must be a key"),
+        ("{ cmd = 'infill-lsp' }", "cmd is ignored: it must be a list"),
+        ("{ filetypes = { 'lua' } }", "such as { markdown = false }"),
+        ("{ settings = { model = print } }", "settings is ignored: it must be a table of plain"),
+        ("'x'", "it must be a table"),
+    ],
+)
+def test_a_wrong_option_is_explained(nvim, options, message):
+    nvim.command(f"lua require('infill').setup({options})")
+    (shown,) = nvim.messages
+    assert message in shown
+    assert message in health(nvim)
+
+
+def test_an_old_neovim_is_told_to_upgrade(nvim):
+    nvim.lua("vim.fn.has = function() return 0 end")
+    nvim.setup()
+    (shown,) = nvim.messages
+    assert "Neovim 0.12 or newer is needed" in shown
+    assert nvim.statusline == ""
+
+
+def test_wrong_commands_are_explained(nvim):
+    nvim.setup()
+    for arguments in ["snoze", "snooze soon", "snooze -1", "restart now"]:
+        nvim.command(f"Infill {arguments}")
+    unknown, *others = nvim.messages
+    assert unknown.startswith("infill: Unknown command snoze. Use one of auto, disable, ")
+    assert others == [
+        "infill: Cannot snooze for soon. Give minutes from 0 to 1440.",
+        "infill: Cannot snooze for -1. Give minutes from 0 to 1440.",
+        "infill: Too many arguments. Use :Infill restart.",
+    ]
+
+
+def test_the_command_completes(nvim):
+    nvim.setup()
+    complete = "return vim.fn.getcompletion(..., 'cmdline')"
+    assert nvim.lua(complete, "Infill s") == ["snooze", "status"]
+    assert "python" in nvim.lua(complete, "Infill disable pyt")
+
+
+def test_only_real_files_reach_the_server(nvim, server):
+    for command in ["enew", "help", "new s | set buftype=nofile", "new plugin://x", "new ++bin b"]:
+        nvim.command(command)
+        assert not nvim.is_attached
+    nvim.command("new")
+    nvim.command("write named.txt")
+    opened = {item["params"]["textDocument"]["uri"] for item in server.received(DID_OPEN)}
+    assert opened == {(nvim.home / name).as_uri() for name in ["a.py", "named.txt"]}
+
+
+def test_a_reloaded_file_is_served_again_by_the_same_server(nvim, server):
+    nvim.command("edit!")
+    nvim.type("i")
+    server.reply("again")
+    assert nvim.screen == "again"
+    assert nvim.lua("return #vim.lsp.get_clients()") == 1
+
+
+def test_filetypes_are_switched_by_option_and_by_command(nvim):
+    nvim.setup(cmd=SCRIPTED_SERVER, filetypes={"*": False, "python": True})
+    nvim.open("a.py")
+    nvim.command("edit b.lua")
+    assert not nvim.is_attached
+    assert nvim.statusline == "infill: off for this filetype"
+    nvim.command("Infill enable lua")
+    assert nvim.is_attached
+    nvim.command("Infill toggle lua")
+    assert not nvim.is_attached
+
+
+def test_disabling_stops_the_server_and_enabling_starts_it(nvim, server):
+    nvim.command("Infill disable")
+    nvim.wait(lambda: nvim.lua("return #vim.lsp.get_clients() == 0"))
+    assert nvim.statusline == "infill: off"
+    nvim.command("Infill toggle")
+    nvim.wait(lambda: nvim.statusline == "infill: scripted")
+    assert nvim.messages == []
+
+
+def test_status_shows_download_load_model_wait_and_reason(nvim, server):
+    server.notify("infill/status", state="downloading", message="Downloading 40%", model=None)
+    assert nvim.statusline == "infill: Downloading 40%"
+    server.notify("infill/status", state="loading", message="Loading", model="qwen")
+    assert nvim.statusline == "infill: loading"
+    server.notify("infill/status", state="ready", message="Ready", model="qwen")
+    server.notify("infill/outcome", waitMs=412.4, evaluatedTokens=1, reason=None)
+    assert nvim.statusline == "infill: qwen, 412 ms"
+    server.notify("infill/outcome", waitMs=90, evaluatedTokens=1, reason="unsure")
+    assert nvim.statusline == "infill: qwen, 90 ms, unsure"
+    assert "Last request: 90 ms, the model was unsure" in nvim.command("Infill")
+    assert "Model: qwen" in health(nvim)
+
+
+def test_a_models_name_is_not_statusline_markup(nvim, server):
+    server.notify("infill/status", state="ready", message="", model="%{1+1}%#Error#\n%=")
+    assert nvim.statusline == "infill: %{1+1}%#Error# %="
+
+
+def test_a_question_waits_until_typing_is_over(nvim, server):
+    nvim.type("i")
+    params = {"type": 3, "message": "Download it?", "actions": [{"title": "Yes"}, {"title": "No"}]}
+    server.send(id="question", method="window/showMessageRequest", params=params)
+    assert nvim.questions == []
+    nvim.type("<Esc>")
+    assert nvim.questions == ["infill: Download it?"]
+    nvim.answer("No")
+    assert [answer["result"] for answer in server.received(None)] == [{"title": "No"}]
+
+
+def test_a_crash_is_reported_and_a_restart_recovers(nvim, server):
+    nvim.type("i")
+    nvim.lua("vim.lsp.get_clients()[1]:notify('test/crash')")
+    nvim.wait(lambda: nvim.statusline == "infill: error")
+    nvim.type("a<Tab>")
+    assert any("run :Infill restart" in message for message in nvim.messages)
+    nvim.command("Infill restart")
+    nvim.wait(lambda: nvim.statusline == "infill: scripted")
+    server.reply("b")
+    nvim.type("<Tab>")
+    assert nvim.text == "a   b▮"
+
+
+def test_a_wrong_cmd_is_reported_once(nvim):
+    nvim.setup(cmd=["/no/such/server"])
+    nvim.command("edit a.py")
+    nvim.command("edit b.py")
+    problem = "/no/such/server is not a program that can be run. Correct the cmd option."
+    assert nvim.messages == [f"infill: {problem}"]
+    assert problem in health(nvim)

@@ -1,0 +1,308 @@
+"""Showing, accepting and dismissing ghost text, against the scripted server."""
+
+import pytest
+from neovim.driver import SCRIPTED_SERVER, Neovim, Script
+
+pytestmark = pytest.mark.editor
+
+WORD, LINE, DISMISS = "<M-Right>", "<M-Down>", "<C-]>"
+NEXT, PREVIOUS, SUGGEST = "<M-]>", "<M-[>", "<M-Bslash>"
+
+
+@pytest.fixture
+def nvim(tmp_path):
+    with Neovim(tmp_path) as nvim:
+        nvim.setup(cmd=SCRIPTED_SERVER)
+        yield nvim
+
+
+@pytest.fixture
+def server(nvim):
+    return Script(nvim)
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "replace", "after"),
+    [
+        ("x = ▮", "1 + 2", 0, "x = 1 + 2▮"),
+        ("▮", "if a:\n    b()", 0, "if a:\n    b()▮"),
+        ("f(▮, retries=3)", "url", 0, "f(url▮, retries=3)"),
+        ("print(▮)", "len(x))", 1, "print(len(x))▮"),
+        ('open("▮")', 'a.txt", "w")', 2, 'open("a.txt", "w")▮'),
+        ("f(▮);", "\n  a,\n", 0, "f(\n  a,\n▮);"),
+        ("if (▮)", "a) {\n  go();\n}", 1, "if (a) {\n  go();\n}▮"),
+        ('f("😀", ▮) # é', '"日本")', 1, 'f("😀", "日本")▮ # é'),
+        ("\ta▮", "\tb\n\t\tc", 0, "\ta\tb\n\t\tc▮"),
+        ("▮", "<Esc>%#Error#", 0, "<Esc>%#Error#▮"),
+    ],
+)
+def test_tab_gives_what_the_screen_showed(nvim, server, before, text, replace, after):
+    nvim.open("a.txt", before)
+    server.reply(text, replace=replace)
+    assert nvim.screen == after.replace("▮", "").expandtabs()
+    assert nvim.text == before
+    nvim.type("<Tab>")
+    assert nvim.text == after
+    assert nvim.screen == after.replace("▮", "").expandtabs()
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "replace", "key", "steps"),
+    [
+        ("▮", "größe = f(1)", 0, WORD, ["größe▮", "größe =▮", "größe = f▮", "größe = f(▮"]),
+        ("f(▮)", "a, b):", 1, WORD, ["f(a▮)", "f(a,▮)", "f(a, b▮)", "f(a, b):▮"]),
+        ("▮", "a:\n  b\n\n  c", 0, LINE, ["a:▮", "a:\n  b▮", "a:\n  b\n\n  c▮"]),
+        ("f(▮)", "a):\n  g()", 1, LINE, ["f(a):▮", "f(a):\n  g()▮"]),
+        ("f(▮)", "\n  a,\n);", 1, LINE, ["f(\n  a,▮)", "f(\n  a,\n);▮"]),
+    ],
+)
+def test_accepting_in_parts(nvim, server, before, text, replace, key, steps):
+    nvim.open("a.txt", before)
+    server.reply(text, replace=replace)
+    whole = nvim.screen
+    for step in steps:
+        nvim.type(key)
+        assert nvim.text == step
+        assert nvim.screen == whole
+
+
+def test_accepts_are_reported(nvim, server):
+    nvim.open("a.txt")
+    server.reply("é + 😀")
+    nvim.type(WORD + "<Tab>")
+    assert [message["params"] for message in server.received("infill/accepted")] == [
+        {"characters": 1, "partial": True},
+        {"characters": 4, "partial": False},
+    ]
+
+
+def test_dot_repeats_an_accept_and_undo_removes_it(nvim, server):
+    nvim.open("a.txt", "a▮\nb")
+    server.reply("= 1")
+    nvim.type(" ")
+    server.reply("= 2")
+    nvim.type("<Tab>;<Esc>")
+    nvim.type("j.")
+    assert nvim.text == "a = 2;\nb = 2▮;"
+    nvim.type("uu")
+    assert nvim.save() == "a\nb\n"
+
+
+def test_typing_through_and_accepting_at_once(nvim, server):
+    nvim.open("a.txt")
+    server.reply("foo(1)")
+    nvim.type("fo<Tab>")
+    assert nvim.text == "foo(1)▮"
+
+
+def test_typing_through_needs_no_request_even_with_paired_brackets(nvim, server):
+    nvim.command("inoremap ( ()<C-g>U<Left>")
+    nvim.open("a.txt", "print(▮)")
+    server.reply("len(x)")
+    nvim.type("len(")
+    assert nvim.screen == "print(len(x))"
+    assert len(server.requests) == 1
+    nvim.type("<Tab>")
+    assert nvim.text == "print(len(x)▮)"
+
+
+def test_typing_something_else_removes_the_ghost_text(nvim, server):
+    nvim.open("a.txt")
+    server.reply("foo(1)")
+    nvim.type("x")
+    assert nvim.screen == "x"
+
+
+@pytest.mark.parametrize("keys", ["<Esc>", "<C-c>", "<Down>", "<BS>", "<Cmd>new<CR><Cmd>close<CR>"])
+def test_leaving_removes_the_ghost_text(nvim, server, keys):
+    nvim.open("a.txt", "ab▮\nab")
+    server.reply("cde")
+    nvim.type(keys)
+    assert "cde" not in nvim.screen
+    assert nvim.lua("return vim.api.nvim_buf_get_keymap(0, 'i')") == []
+
+
+def test_a_slow_old_reply_is_cancelled_and_ignored(nvim, server):
+    nvim.open("a.txt")
+    nvim.type("a")
+    old, new = server.requests
+    assert server.received("$/cancelRequest")[0]["params"]["id"] == old["id"]
+    server.reply("_new", to=new)
+    server.reply("a_old", to=old)
+    assert nvim.screen == "a_new"
+
+
+def test_an_error_reply_shows_nothing_and_typing_asks_again(nvim, server):
+    nvim.open("a.txt")
+    server.send(id=server.requests[0]["id"], error={"code": -32603, "message": "broken"})
+    assert nvim.screen == ""
+    nvim.type("a")
+    server.reply("bc")
+    assert nvim.screen == "abc"
+
+
+def test_it_asks_again_when_the_model_is_ready(nvim, server):
+    nvim.open("a.txt")
+    server.reply()
+    server.notify("infill/status", state="ready", message="", model="m")
+    assert len(server.requests) == 2
+
+
+def test_a_dismissed_suggestion_stays_dismissed(nvim, server):
+    nvim.open("a.txt", "x = ▮")
+    server.reply("total")
+    nvim.type(DISMISS)
+    for keys in ["<Esc>", "a", "t", "o"]:
+        nvim.type(keys)
+    assert nvim.screen == "x = to"
+    assert len(server.requests) == 1
+    nvim.type("p")
+    server.reply("ic")
+    assert nvim.screen == "x = topic"
+
+
+def test_asking_by_hand_brings_a_dismissed_suggestion_back(nvim, server):
+    nvim.open("a.txt")
+    server.reply("total")
+    nvim.type(DISMISS + SUGGEST)
+    assert server.requests[-1]["params"]["context"] == {"triggerKind": 1}
+    server.reply("total")
+    assert nvim.screen == "total"
+
+
+def test_cycling_through_alternatives(nvim, server):
+    nvim.open("a.txt")
+    server.reply("one")
+    nvim.type(NEXT)
+    server.reply("one")
+    server.reply("one", "two")
+    assert nvim.screen == "two (2/2)"
+    nvim.type(NEXT)
+    server.reply("one", "two")
+    assert nvim.screen == "one (1/2)"
+    nvim.type(PREVIOUS + "<Tab>")
+    assert nvim.text == "two▮"
+
+
+def test_manual_mode_asks_only_by_hand(nvim, server):
+    nvim.command("Infill manual")
+    nvim.open("a.txt")
+    nvim.type("a")
+    assert server.requests == []
+    nvim.type(SUGGEST)
+    server.reply("bc")
+    assert nvim.screen == "abc"
+    nvim.command("Infill auto")
+    assert server.requests[-1]["params"]["context"] == {"triggerKind": 2}
+
+
+def test_snooze_stops_requests_until_it_ends(nvim, server):
+    nvim.command("Infill snooze")
+    nvim.open("a.txt")
+    nvim.type("a")
+    assert server.requests == []
+    assert nvim.statusline == "infill: snoozed"
+    nvim.command("Infill snooze 0.0001")
+    nvim.wait(lambda: server.requests)
+    assert nvim.statusline == "infill: scripted"
+
+
+def test_macros_get_no_suggestions(nvim, server):
+    nvim.open("a.txt")
+    server.reply("never")
+    for keys in ["<Esc>", "qq", "o", "a", "<Tab>", "<Esc>", "q", "@q"]:
+        nvim.type(keys)
+    assert len(server.requests) == 1
+    assert nvim.save() == "\na\t\na\t\n"
+
+
+def test_a_resting_cursor_is_reported(nvim, server):
+    nvim.open("a.txt", "▮one\n😀 two")
+    nvim.type("<Esc>j$")
+    position = {"line": 1, "character": 5}
+    expected = {"textDocument": {"uri": (nvim.home / "a.txt").as_uri()}, "position": position}
+    nvim.wait(lambda: expected in [item["params"] for item in server.received("infill/cursor")])
+
+
+@pytest.mark.parametrize(
+    ("mapping", "inserted"),
+    [
+        ("", "\t"),
+        ("inoremap <Tab> plain", "plain"),
+        ("inoremap <buffer> <Tab> local", "local"),
+        ("inoremap <buffer> <expr> <Tab> 'ex' .. 'pr'", "expr"),
+        ("inoremap <Plug>(p) plug| imap <buffer> <Tab> <Plug>(p)", "plug"),
+        ("lua vim.keymap.set('i', '<Tab>', function() return 'a<BS>b' end, {expr=true})", "b"),
+        ("lua vim.keymap.set('i', '<Tab>', function() vim.paste({'c'}, -1) end, {buffer=0})", "c"),
+    ],
+)
+def test_tab_keeps_its_usual_job(nvim, server, mapping, inserted):
+    nvim.open("a.txt")
+    nvim.command(mapping)
+    nvim.type("<Tab>")
+    server.reply("1")
+    nvim.type("<Tab>")
+    nvim.type("<Tab>")
+    server.reply("2")
+    nvim.type("x<Tab>")  # Outdates the suggestion with no event in between.
+    assert nvim.text == f"{inserted}1{inserted}x{inserted}▮"
+
+
+def test_a_mapping_made_while_ghost_text_shows_survives_and_can_fall_back(nvim, server):
+    nvim.open("a.txt")
+    server.reply("one")
+    nvim.lua("""
+        local fallback = vim.fn.maparg("<Tab>", "i", false, true).callback
+        vim.keymap.set("i", "<Tab>", function() vim.paste({ "!" }, -1) fallback() end, {buffer=0})
+    """)
+    nvim.type("x")
+    nvim.type("<Tab>")
+    assert nvim.text == "x!\t▮"
+
+
+def test_tab_jumps_inside_a_snippet(nvim, server):
+    nvim.open("a.txt")
+    nvim.type("<Cmd>lua vim.snippet.expand('f($1, $2)')<CR>")
+    count = len(server.requests)
+    nvim.type("a")
+    assert len(server.requests) == count
+    nvim.type("<Tab>")
+    assert nvim.text == "f(a, ▮)"
+
+
+def test_ghost_text_beside_the_completion_menu(nvim, server):
+    nvim.command("set completeopt=menuone,noselect")
+    nvim.open("a.txt", "alpha altitude\nal▮")
+    nvim.type("<C-n>")
+    server.reply("pha + 1")
+    assert nvim.lua("return vim.fn.pumvisible()") == 1
+    nvim.type("<Tab>")
+    nvim.type(";")
+    assert nvim.text == "alpha altitude\nalpha + 1;▮"
+
+
+def test_picking_from_the_completion_menu_hides_ghost_text(nvim, server):
+    nvim.open("a.txt", "alpha altitude\nal▮")
+    server.reply("pha + 1")
+    nvim.type("<C-n>")
+    assert nvim.text == "alpha altitude\nalpha▮"
+    assert "+ 1" not in nvim.screen
+
+
+def test_keys_can_be_changed_or_left_unmapped(nvim, server):
+    nvim.setup(cmd=SCRIPTED_SERVER, keys={"accept": False, "accept_word": "<C-l>"})
+    nvim.open("a.txt")
+    server.reply("one two")
+    nvim.type("<C-l><Tab>")
+    server.reply("three")
+    nvim.type("<Cmd>lua require('infill').accept()<CR>")
+    assert nvim.text == "one\tthree▮"
+
+
+def test_neovims_own_inline_completion_leaves_our_server_alone(nvim, server):
+    nvim.lua("vim.lsp.inline_completion.enable()")
+    nvim.open("a.txt")
+    server.reply("one")
+    assert nvim.screen == "one"
+    query = "return vim.lsp.get_clients({ method = 'textDocument/inlineCompletion' })"
+    assert nvim.lua(query) == []
