@@ -10,6 +10,7 @@ from rich.table import Column, Table
 
 from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.cli.progress import download_bar
+from infill_lsp.engines.wheel import find_devices
 from infill_lsp.errors import ModelError, printable
 from infill_lsp.model import locate, store
 from infill_lsp.model.families import load_families
@@ -64,9 +65,14 @@ def pull(
             help="A catalogue name or hf:owner/repo/file.gguf. Without it, the default."
         ),
     ] = None,
-    gpu: Annotated[bool, typer.Option("--gpu/--cpu", help="Which default to pull.")] = False,
+    gpu: Annotated[
+        bool | None,
+        typer.Option("--gpu/--cpu", help="Which default to pull, if not this machine's."),
+    ] = None,
 ) -> None:
     """Download a model, and print its path."""
+    if gpu is None:
+        gpu = name is None and _will_use_gpu()
     located = locate.find_model(name, gpu=gpu, local_folder=_LOCAL_FOLDER) if name else None
     if located is None:
         note(f"Getting {locate.describe_download(name, gpu=gpu)}")
@@ -78,6 +84,12 @@ def pull(
     for line in located.notes:
         note(line)
     print(located.path)
+
+
+def _will_use_gpu() -> bool:
+    # This also finds an engine that cannot run here, before the download.
+    has_gpu = any(device.is_gpu for device in find_devices())
+    return has_gpu and strict_settings({}, "the command line").settings.gpu_layers != 0
 
 
 def _check_found_file(path: Path) -> None:
