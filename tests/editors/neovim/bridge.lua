@@ -3,7 +3,7 @@
 local command = { vim.v.progpath, "--clean", "-n", "--embed", "--headless" }
 local editor = vim.fn.jobstart(command, { rpc = true })
 
-for line in io.lines() do
+for line in io.input():lines() do
   local ok, result = pcall(vim.rpcrequest, editor, unpack(vim.json.decode(line)))
   io.write(vim.json.encode({ ok, result }), "\n")
   io.flush()
