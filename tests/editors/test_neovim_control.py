@@ -106,6 +106,18 @@ def test_a_reloaded_file_is_served_again_by_the_same_server(nvim, server):
     assert nvim.lua("return #vim.lsp.get_clients()") == 1
 
 
+def test_each_project_is_announced_once(nvim, server):
+    projects = [nvim.home / "one", nvim.home / "two"]
+    for project in projects:
+        (project / ".git").mkdir(parents=True)
+    for name in ["one/a.py", "two/a.py", "one/b.py"]:
+        nvim.command(f"edit {name}")
+    changes = server.received("workspace/didChangeWorkspaceFolders")
+    added = [folder["uri"] for item in changes for folder in item["params"]["event"]["added"]]
+    assert added[-2:] == [project.as_uri() for project in projects]
+    assert len(added) == len(set(added))
+
+
 def test_filetypes_are_switched_by_option_and_by_command(nvim):
     nvim.setup(cmd=SCRIPTED_SERVER, filetypes={"*": False, "python": True})
     nvim.open("a.py")

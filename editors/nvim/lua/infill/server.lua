@@ -59,6 +59,26 @@ local function on_init(client)
   client.server_capabilities.inlineCompletionProvider = nil
 end
 
+--- The one server learns of each project when a first file of it is opened.
+local function add_project(client, buffer)
+  local root = vim.fs.root(buffer, ".git")
+  local folders = client.workspace_folders or {}
+  local is_known = vim.iter(folders):any(function(folder)
+    return folder.name == root
+  end)
+  if root and not is_known then
+    local added = { { uri = vim.uri_from_fname(root), name = root } }
+    client.workspace_folders = vim.list_extend(folders, added)
+    local event = { added = added, removed = {} }
+    client:notify("workspace/didChangeWorkspaceFolders", { event = event })
+  end
+end
+
+local function on_attach(client, buffer)
+  add_project(client, buffer)
+  M.on_ready()
+end
+
 local function on_exit(code, signal, id)
   if id ~= client_id then
     return
@@ -72,13 +92,12 @@ local function on_exit(code, signal, id)
   ui.error(message)
 end
 
-local function start(buffer)
+local function start()
   local command, problem = locate.command()
   if command then
     client_id = vim.lsp.start({
       name = "infill",
       cmd = command,
-      root_dir = vim.fs.root(buffer, ".git"),
       init_options = config.options.settings,
       handlers = {
         ["infill/status"] = on_status,
@@ -86,9 +105,7 @@ local function start(buffer)
         ["window/showMessageRequest"] = on_question,
       },
       on_init = on_init,
-      on_attach = function()
-        M.on_ready()
-      end,
+      on_attach = on_attach,
       on_exit = vim.schedule_wrap(on_exit),
     }, { attach = false, silent = true })
     if client_id then
@@ -124,7 +141,7 @@ function M.sync(buffer)
     return M.detach(buffer)
   end
   if not client_id and not awaits_restart then
-    start(buffer)
+    start()
   end
   if running_client() then
     vim.lsp.buf_attach_client(buffer, client_id)
