@@ -1,0 +1,129 @@
+"""A client of llama.cpp's HTTP server."""
+
+import json
+import math
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing, contextmanager
+from dataclasses import asdict
+from typing import Any
+
+import httpx
+
+from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.errors import EngineError
+
+# /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
+_SEPARATOR = -1
+_LIKELIEST = 10
+
+
+class LlamaClient:
+    def __init__(self, http: httpx.AsyncClient, context_size: int) -> None:
+        self.context_size = context_size
+        self._http = http
+
+    async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        content = [item for text in texts for item in (_SEPARATOR, text)]
+        body = {"content": content, "add_special": False, "parse_special": False}
+        with self._failures():
+            response = await self._http.post("/tokenize", json=body)
+            _raise_if_error(reply := response.json())
+            batches: list[list[int]] = []
+            for token in reply["tokens"]:
+                if token == _SEPARATOR:
+                    batches.append([])
+                else:
+                    batches[-1].append(token)
+            return batches
+
+    async def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        body = {
+            "prompt": list(prompt),
+            "n_predict": max_tokens,
+            "n_probs": _LIKELIEST,
+            "grammar": _grammar(constraint),
+            **asdict(sampling),
+        }
+        async with aclosing(self.stream("/completion", body)) as events:
+            async for event in events:
+                if event.get("tokens") and "prompt_progress" not in event:
+                    yield _step(event)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        usage = Usage()
+        body = {"prompt": list(prompt), "n_predict": 0}
+        async with aclosing(self.stream("/completion", body)) as events:
+            async for event in events:
+                usage = _usage(event)
+        return usage
+
+    async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+        # The server notices a closed connection only when it writes, so ask for progress events.
+        options = ("stream", "return_progress", "return_tokens", "timings_per_token")
+        with self._failures():
+            request = {**body, **dict.fromkeys(options, True)}
+            async with self._http.stream("POST", path, json=request) as response:
+                if response.is_error:
+                    _raise_if_error(json.loads(await response.aread()))
+                # Not `aiter_lines`: it also splits at U+2028, which JSON leaves unescaped.
+                pending = b""
+                async for chunk in response.aiter_bytes():
+                    *lines, pending = (pending + chunk).split(b"\n")
+                    for line in lines:
+                        if line.startswith(b"data: "):
+                            _raise_if_error(event := json.loads(line[6:]))
+                            yield event
+                            if event.get("stop"):
+                                return
+            raise httpx.ReadError("the stream ended early")
+
+    def explain(self, error: Exception) -> EngineError:
+        return EngineError(f"The engine stopped answering ({type(error).__name__})", "Try again.")
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, ValueError, LookupError) as error:
+            raise self.explain(error) from None
+
+
+def _raise_if_error(reply: dict[str, Any]) -> None:
+    if "error" in reply:
+        # Only the type: the server's message can quote the user's code.
+        raise EngineError(
+            f"The engine refused a request ({reply['error'].get('type')})",
+            "Run `infill check` on the model.",
+        )
+
+
+def _grammar(constraint: Constraint) -> str:
+    if constraint.tokens:
+        start = "(" + " | ".join(f"<[{token}]>" for token in constraint.tokens) + ")"
+    elif constraint.text:
+        # Every character is escaped, so that the user's text can never be a rule.
+        start = '"' + "".join(f"\\U{ord(char):08X}" for char in constraint.text) + '"'
+    else:
+        return ""
+    return f"root ::= {start} [^\\x00]*"
+
+
+def _step(event: dict[str, Any]) -> Step:
+    chosen = (event.get("completion_probabilities") or [{}])[-1]
+    likeliest = tuple((top["id"], _probability(top)) for top in chosen.get("top_logprobs", ()))
+    return Step(
+        event["tokens"][-1], event["content"], _probability(chosen), likeliest, _usage(event)
+    )
+
+
+def _probability(entry: dict[str, Any]) -> float:
+    logprob = entry.get("logprob")
+    return 0.0 if logprob is None else math.exp(logprob)
+
+
+def _usage(event: dict[str, Any]) -> Usage:
+    timings = event.get("timings", {})
+    names = ("prompt_n", "cache_n", "prompt_ms", "predicted_n", "predicted_ms")
+    return Usage(*(timings.get(name, 0) for name in names))
