@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -58,6 +58,12 @@ class Cursor:
         """What follows the cursor's line, beginning with its line end."""
         return self.text[self.line_end : self.line_end + limit]
 
+    def with_final_newline(self) -> "Cursor":
+        """Editors differ on whether the last line has an end; the prompt must not."""
+        if self.text.endswith("\n") and self.offset < len(self.text):
+            return self
+        return replace(self, text=self.text + "\n")
+
     @property
     def shown_path(self) -> str:
         """The path that a model may see: within the project, or else the file's name alone."""
@@ -66,6 +72,11 @@ class Cursor:
         if self.root and self.path.is_relative_to(self.root):
             return self.path.relative_to(self.root).as_posix()
         return self.path.name
+
+
+def cursor_between(prefix: str, suffix: str) -> Cursor:
+    prefix = with_lf(prefix.removeprefix(_BOM))
+    return Cursor(prefix + with_lf(suffix), len(prefix))
 
 
 def with_lf(text: str) -> str:

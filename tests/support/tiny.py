@@ -1,6 +1,7 @@
 """Tiny GGUF models for the real engine: any vocabulary, on one layer with weights set by hand."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import gguf
 import numpy as np
@@ -132,7 +133,7 @@ def _tensors(vocab, says, otherwise, seed):
         sure = 40 / WIDTH**0.5
         embedding[:, 0] = 1
         output[vocab[otherwise] if otherwise else vocab.keys["eos_token_id"], 0] = sure
-        links = [pair for chain in says for pair in zip(chain, chain[1:], strict=False)]
+        links = [pair for chain in says for pair in pairwise(chain)]
         for axis, (last, following) in enumerate(links, 1):
             for spelling in _choices(last):
                 embedding[vocab[spelling]] = np.eye(WIDTH)[axis]

@@ -1,0 +1,132 @@
+"""Builds the prompt for a cursor, and keeps the anchor that makes the next one cheap.
+
+Anchored:  PRE text-above-anchor SUF text-below MID typed-since-anchor
+Plain:     the family's own order, with the prefix running up to the cursor
+"""
+
+from dataclasses import dataclass
+
+from infill_lsp.document import Cursor
+from infill_lsp.engines.protocol import Constraint, Engine
+from infill_lsp.model.profile import Profile
+from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.prompt.healing import heal
+from infill_lsp.prompt.layout import Laid, Surroundings, lay_out
+from infill_lsp.prompt.window import CHARACTERS_PER_TOKEN, cut_below, window_start
+from infill_lsp.settings import Settings
+from infill_lsp.syntax.languages import language_at
+from infill_lsp.syntax.scan import is_only_closers
+
+_MOST_TYPED = 256
+_LONG_LINE_TAIL = 16
+_SUFFIX_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Prompt:
+    tokens: list[int]
+    constraint: Constraint
+
+
+@dataclass(frozen=True)
+class _Budget:
+    above: int
+    below: int
+    typed: int
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """The frozen part of a prompt, with all that it was made from."""
+
+    start: int
+    above: str
+    below: str
+    surroundings: Surroundings
+    budget: _Budget
+    laid: Laid
+
+    @property
+    def anchor(self) -> int:
+        return self.start + len(self.above)
+
+
+class PromptBuilder:
+    def __init__(self, profile: Profile, engine: Engine) -> None:
+        self.encoder = Encoder(profile, engine)
+        self._profile = profile
+        self._context_size = engine.context_size
+        self._frames: dict[str, _Frame] = {}
+
+    def forget(self, key: str) -> None:
+        self._frames.pop(key, None)
+
+    def can_anchor(self) -> bool:
+        """With the suffix first or absent, typing already costs only its own tokens."""
+        return self._profile.can_infill and not self._profile.family.is_suffix_first
+
+    async def build(self, cursor: Cursor, settings: Settings, surroundings: Surroundings) -> Prompt:
+        budget = self._budget(settings)
+        anchored = settings.layout == "anchored" and self.can_anchor()
+        below = self._below(cursor, budget, anchored)
+
+        frame = self._frames.get(cursor.key)
+        typed = None
+        if anchored and frame and _holds(frame, cursor, below, surroundings, budget):
+            typed = await self._typed(cursor, frame.anchor, budget)
+        if frame is None or typed is None:
+            anchor, typed = await self._anchor(cursor, budget) if anchored else (cursor.offset, [])
+            frame = await self._freeze(cursor, anchor, below, surroundings, budget)
+            self._frames[cursor.key] = frame
+
+        kept, constraint = heal(frame.laid.ending + typed, self._profile.vocabulary)
+        # The engine needs one token to start from, and EOS is what precedes a file in training.
+        return Prompt(frame.laid.tokens + kept or [min(self._profile.stops, default=0)], constraint)
+
+    def _budget(self, settings: Settings) -> _Budget:
+        # The remaining quarter is for the markers, the path and the reply.
+        typed = min(_MOST_TYPED, self._context_size // 4)
+        total = min(settings.prompt_tokens, self._context_size * 3 // 4 - typed)
+        below = int(total * _SUFFIX_SHARE) if self._profile.can_infill else 0
+        return _Budget(total - below, below, typed)
+
+    def _below(self, cursor: Cursor, budget: _Budget, anchored: bool) -> str:
+        limit = budget.below * CHARACTERS_PER_TOKEN
+        # Closers stay out of an anchored prompt, so that typing a paired bracket keeps the anchor.
+        if anchored and is_only_closers(cursor.left, cursor.right, language_at(cursor)):
+            return cursor.below(limit)
+        return cursor.text[cursor.offset : cursor.offset + limit]
+
+    async def _typed(self, cursor: Cursor, anchor: int, budget: _Budget) -> list[int] | None:
+        if cursor.offset - anchor > budget.typed * CHARACTERS_PER_TOKEN:
+            return None
+        tokens = await self.encoder.encode(cursor.text[anchor : cursor.offset])
+        return tokens if len(tokens) <= budget.typed else None
+
+    async def _anchor(self, cursor: Cursor, budget: _Budget) -> tuple[int, list[int]]:
+        """The line's start, or in a very long line a point shortly before the cursor."""
+        for anchor in (cursor.line_start, max(cursor.line_start, cursor.offset - _LONG_LINE_TAIL)):
+            if (typed := await self._typed(cursor, anchor, budget)) is not None:
+                return anchor, typed
+        return cursor.offset, []
+
+    async def _freeze(
+        self, cursor: Cursor, anchor: int, below: str, surroundings: Surroundings, budget: _Budget
+    ) -> _Frame:
+        last = self._frames.get(cursor.key)
+        previous = last.start if last else None
+        start = await window_start(self.encoder, cursor.text, anchor, budget.above, previous)
+        above = cursor.text[start:anchor]
+        suffix = await cut_below(self.encoder, below, budget.below)
+        laid = await lay_out(self._profile, self.encoder, surroundings, above, suffix)
+        return _Frame(start, above, below, surroundings, budget, laid)
+
+
+def _holds(
+    frame: _Frame, cursor: Cursor, below: str, surroundings: Surroundings, budget: _Budget
+) -> bool:
+    return (
+        frame.anchor <= cursor.offset
+        and (frame.below, frame.surroundings, frame.budget) == (below, surroundings, budget)
+        and cursor.text.startswith(frame.above, frame.start)
+    )

@@ -1,0 +1,55 @@
+"""Turns source text into tokens, none of which is ever a marker."""
+
+import re
+from collections.abc import Sequence
+
+from infill_lsp.engines.protocol import Engine
+from infill_lsp.model.profile import Profile
+from infill_lsp.model.vocabulary import CONTROL, UNKNOWN, USER_DEFINED
+
+# SentencePiece puts a space before every text. This private-use character takes that space,
+# merges with nothing, and is dropped with it.
+_THROWAWAY = "\U0010fffd"
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Encoder:
+    def __init__(self, profile: Profile, engine: Engine) -> None:
+        vocabulary = profile.vocabulary
+        self.vocabulary = vocabulary
+        self._engine = engine
+        added = [
+            token
+            for token, kind in enumerate(vocabulary.types)
+            if kind in (UNKNOWN, CONTROL, USER_DEFINED)
+        ]
+        markers = {*profile.stops, *filter(vocabulary.is_special, added)}
+        # The engine turns user-defined spellings into their IDs whatever we ask, so a text is cut
+        # after the first character of each.
+        self._markers = {vocabulary.spellings[token].lstrip("▁ ") for token in markers}
+        # It also puts SentencePiece's space after each added token, so those end a piece.
+        others = {vocabulary.spellings[token] for token in added if token not in markers}
+        cuts = (self._markers | (others if vocabulary.adds_space else set())) - {""}
+        longest_first = sorted(cuts, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    async def encode(self, text: str) -> list[int]:
+        return (await self.encode_all([text]))[0]
+
+    async def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        groups = [self._pieces(_NOT_TEXT.sub("\ufffd", text)) for text in texts]
+        if not any(groups):
+            return [[] for _ in texts]
+        lead = _THROWAWAY if self.vocabulary.adds_space else ""
+        batch = [lead, *(lead + piece for pieces in groups for piece in pieces)]
+        encoded = iter(await self._engine.tokenize(batch))
+        skip = len(next(encoded))
+        return [[token for _ in pieces for token in next(encoded)[skip:]] for pieces in groups]
+
+    def _pieces(self, text: str) -> list[str]:
+        pieces, start = [], 0
+        while match := self._pattern.search(text, start):
+            end = match.start() + 1 if match[0] in self._markers else match.end()
+            pieces.append(text[start:end])
+            start = end
+        return [piece for piece in (*pieces, text[start:]) if piece]

@@ -1,0 +1,49 @@
+"""Typed text usually ends inside a token. Healing takes that end back and has the model redo it."""
+
+from collections.abc import Sequence
+
+from infill_lsp.engines.protocol import Constraint
+from infill_lsp.model.vocabulary import Vocabulary
+
+_LOOK_BACK = 3
+# Beyond this a grammar of IDs is slow, and the remaining text is too short to need one.
+_MOST_COVERING = 5000
+
+
+def heal(typed: Sequence[int], vocabulary: Vocabulary) -> tuple[list[int], Constraint]:
+    """The tokens to keep, and the constraint that makes the reply repeat the rest."""
+    if (start := _indentation_start(typed, vocabulary)) is not None:
+        # Tokenizers give indentation's last space to the next word, so no one token covers it.
+        return list(typed[:start]), Constraint(vocabulary.bytes_of(typed[start:]).decode())
+    for start in range(max(0, len(typed) - _LOOK_BACK), len(typed)):
+        rest = vocabulary.bytes_of(typed[start:])
+        if not rest or not _is_whole(rest):
+            continue
+        covering = vocabulary.starting_with(rest)
+        if len(covering) > _MOST_COVERING:
+            return list(typed[:start]), Constraint(rest.decode())
+        allowed = tuple(
+            token
+            for token in covering
+            if _is_whole(vocabulary.piece(token)) and not vocabulary.is_special(token)
+        )
+        if allowed:
+            return list(typed[:start]), Constraint(rest.decode(), allowed)
+    return list(typed), Constraint()
+
+
+def _indentation_start(typed: Sequence[int], vocabulary: Vocabulary) -> int | None:
+    """Where the tokens of the last line begin, if it holds indentation alone."""
+    for start in reversed(range(len(typed))):
+        piece = vocabulary.piece(typed[start])
+        if piece.endswith(b"\n"):
+            return start + 1 if start + 1 < len(typed) else None
+        if piece.rpartition(b"\n")[2].strip(b" \t") or not _is_whole(piece):
+            return None
+        if b"\n" in piece:
+            return start
+    return 0 if typed else None
+
+
+def _is_whole(piece: bytes) -> bool:
+    return piece.decode(errors="ignore").encode() == piece

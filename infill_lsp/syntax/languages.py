@@ -1,0 +1,39 @@
+"""The rows of `languages.toml`."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from infill_lsp.document import Cursor
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str = ""
+    ids: Sequence[str] = ()
+    files: Sequence[str] = ()
+    comment: str = ""
+    quotes: Sequence[str] = ('"', "'")
+    tabs: bool = False
+    prose: bool = False
+
+
+_UNKNOWN = Language()
+
+
+@cache
+def _languages() -> list[Language]:
+    rows = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+    return [Language(name, **row) for name, row in rows.items()]
+
+
+def language_of_file(name: str) -> Language:
+    name = name.lower()
+    return next((row for row in _languages() if name.endswith(tuple(row.files))), _UNKNOWN)
+
+
+def language_at(cursor: Cursor) -> Language:
+    named = next((row for row in _languages() if cursor.language in row.ids), None)
+    return named or language_of_file(cursor.path.name if cursor.path else "")
