@@ -1,0 +1,18 @@
+"""The pipeline's result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """What to insert at the cursor, with LF line ends. Empty when there is nothing to offer."""
+    replace: int
+    """How many characters after the cursor `text` replaces."""
+    confidence: float
+    """The model's probability for `text`, given what was typed; 0 when it is empty."""
+    stop: str
+    """Why it ends: `end_token`, `limit`, `unsure`, or the name of a shaping rule."""
+    timings: Mapping[str, float]
+    """`total_ms`, and the engine's own counts and times."""

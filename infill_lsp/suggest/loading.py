@@ -1,0 +1,95 @@
+"""From settings to a running pipeline: check the wheel, get the model, start the engine."""
+
+import asyncio
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.wheel import find_devices
+from infill_lsp.errors import ModelError
+from infill_lsp.model.families import load_families
+from infill_lsp.model.locate import Located, Progress, describe_download, fetch_model, find_model
+from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.settings import Settings
+from infill_lsp.suggest.pipeline import Pipeline
+
+
+class Observer:
+    """Follows a load. Each front end overrides what it can show."""
+
+    async def may_download(self, description: str) -> bool:
+        return True
+
+    def downloading(self, progress: Progress) -> None:
+        """Called from the downloading thread."""
+
+    def loading(self, name: str) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: Located
+    pipeline: Pipeline
+
+
+class _Abandoned(Exception):
+    pass
+
+
+async def load(settings: Settings, observer: Observer, local_folder: Path | None = None) -> Loaded:
+    gpu = await uses_gpu(settings)
+    model = await asyncio.to_thread(find_model, settings.model, gpu=gpu, local_folder=local_folder)
+    model = model or await _download(settings.model, gpu, observer)
+    observer.loading(model.name)
+    families = load_families(settings.families)
+    profile = await asyncio.to_thread(read_profile, model.path, families)
+    pipeline = await start_pipeline(profile, settings, gpu=gpu)
+    for message in _notices(model, profile):
+        observer.notice(message)
+    return Loaded(model, pipeline)
+
+
+async def uses_gpu(settings: Settings) -> bool:
+    """Raises if the engine cannot run here at all, which is worth knowing before a download."""
+    devices = await asyncio.to_thread(find_devices)
+    return settings.gpu_layers != 0 and any(device.is_gpu for device in devices)
+
+
+async def start_pipeline(profile: Profile, settings: Settings, *, gpu: bool) -> Pipeline:
+    # Healing needs the sorted vocabulary; sort it while the engine loads, not at a keystroke.
+    threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
+    return Pipeline(profile, await EmbeddedEngine.start(profile, settings, gpu=gpu), settings)
+
+
+async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:
+    if not await observer.may_download(describe_download(name, gpu=gpu)):
+        raise ModelError(
+            "No model is on disk, and none was downloaded",
+            "Run `infill models pull`, or set `model` to a GGUF file.",
+        )
+    abandoned = threading.Event()
+
+    def report(progress: Progress) -> None:
+        if abandoned.is_set():
+            raise _Abandoned
+        observer.downloading(progress)
+
+    try:
+        return await asyncio.to_thread(fetch_model, name, gpu=gpu, report=report)
+    finally:
+        abandoned.set()
+
+
+def _notices(model: Located, profile: Profile) -> list[str]:
+    notices = [*model.notes, *(f"{model.name}: {warning}." for warning in profile.warnings)]
+    if not profile.can_infill and not model.is_starter:
+        notices.append(
+            f"{model.name} has no fill-in-the-middle markers, so it completes from the prefix "
+            "alone and cannot see below the cursor. `infill models list` shows models that can."
+        )
+    return notices

@@ -1,0 +1,74 @@
+"""What the rules know of the cursor's surroundings, and whether it asks for a line or a block."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from infill_lsp.document import Cursor
+from infill_lsp.syntax.languages import Language, language_at
+from infill_lsp.syntax.scan import State, indent_width, is_only_closers, scan, state_after
+
+_NEARBY = 2000
+
+
+@dataclass(frozen=True)
+class Place:
+    cursor: Cursor
+    invoked: bool
+
+    @cached_property
+    def language(self) -> Language:
+        return language_at(self.cursor)
+
+    @cached_property
+    def left(self) -> str:
+        return self.cursor.left[-_NEARBY:]
+
+    @cached_property
+    def right(self) -> str:
+        return self.cursor.right[:_NEARBY].rstrip()
+
+    @cached_property
+    def state(self) -> State:
+        """What the line has opened so far."""
+        return state_after(self.left, self.language)
+
+    @property
+    def in_comment(self) -> bool:
+        return self.state.in_comment
+
+    @cached_property
+    def only_closers_follow(self) -> bool:
+        return is_only_closers(self.left, self.right, self.language)
+
+    @cached_property
+    def lines_above(self) -> list[str]:
+        """The lines nearby that are not blank."""
+        return [line for line in self.cursor.above(_NEARBY).split("\n") if line.strip()]
+
+    @cached_property
+    def lines_below(self) -> list[str]:
+        return [line for line in self.cursor.below(_NEARBY).split("\n") if line.strip()]
+
+    @property
+    def previous_line(self) -> str:
+        return self.lines_above[-1] if self.lines_above else ""
+
+    @property
+    def next_line(self) -> str:
+        return self.lines_below[0] if self.lines_below else ""
+
+    @cached_property
+    def wants_block(self) -> bool:
+        """A body that is still empty is written whole, and so is what was asked for by hand."""
+        if self.right:
+            return False
+        if self.invoked and not self.left.strip():
+            return True
+        opener = self.left if self.left.strip() else self.previous_line
+        is_empty = indent_width(self.next_line) <= indent_width(opener)
+        return is_empty and self.opens_block(opener)
+
+    def opens_block(self, line: str) -> bool:
+        code = [lexeme for lexeme in scan(line, self.language) if not lexeme.after.in_comment]
+        last = next((lexeme for lexeme in reversed(code) if lexeme.text.strip()), None)
+        return last is not None and last.text in ":{" and not last.after.quote

@@ -1,0 +1,114 @@
+"""Rules that end a reply. Each returns where to cut it, or None while it may go on.
+
+They see the reply as it grows, so that generation stops as soon as one of them knows the end.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from infill_lsp.suggest.place import Place
+from infill_lsp.syntax.scan import State, indent_width, state_after
+
+_BROKEN = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffd]")
+_LONGEST_LOOP = 4
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A line as it will stand in the buffer. `start` and `end` are offsets in the reply."""
+
+    text: str
+    start: int
+    end: int
+    is_whole: bool
+    before: State
+    after: State
+
+
+def _lines(text: str, place: Place) -> Iterator[_Line]:
+    """The lines to which the reply adds something other than white space."""
+    start, state = 0, State()
+    for added in text.split("\n"):
+        end = start + len(added)
+        line = added if start else place.left + added
+        after = state_after(line + "\n", place.language, state)
+        if added.strip():
+            yield _Line(line, start, end, end < len(text), state, after)
+        start, state = end + 1, after
+
+
+def broken_character(text: str, place: Place) -> int | None:
+    """Bytes that are no character, and control codes, which a terminal would obey."""
+    broken = _BROKEN.search(text)
+    return broken.start() if broken else None
+
+
+def closing_fence(text: str, place: Place) -> int | None:
+    if place.language.prose:
+        return None
+    fences = (line for line in _lines(text, place) if line.text.lstrip().startswith("```"))
+    return next((line.start for line in fences if not line.before.quote), None)
+
+
+def end_of_line(text: str, place: Place) -> int | None:
+    if place.right:
+        return text.find("\n") if "\n" in text else None
+    if place.wants_block:
+        return None
+    for line in _lines(text, place):
+        # Asked for by hand, a statement is finished even if its brackets span lines.
+        if line.is_whole and not (place.invoked and line.after.brackets):
+            return line.end
+    return None
+
+
+def leaves_the_block(text: str, place: Place) -> int | None:
+    lines = list(_lines(text, place))
+    if not lines:
+        return None
+    if place.left.strip():
+        floor = indent_width(place.left) + place.wants_block
+        if not place.wants_block and lines[0].start:
+            return None  # The line after a finished one may well be further out.
+    else:
+        floor = indent_width(lines[0].text)
+    for line in lines:
+        if not line.start or line.before.quote or indent_width(line.text) >= floor:
+            continue
+        # The bracket that the reply or its line opened still needs closing.
+        if not (line.before.brackets and line.text.lstrip()[0] in ")]}"):
+            return line.start
+    return None
+
+
+def end_of_paragraph(text: str, place: Place) -> int | None:
+    """At the top level no dedent ever comes, so a blank line before the next statement ends it."""
+    lines = list(_lines(text, place))
+    for last, line in pairwise(lines):
+        if line.start > last.end + 1 and line.before.is_balanced and not indent_width(line.text):
+            return last.end
+    return None
+
+
+def runs_into_the_suffix(text: str, place: Place) -> int | None:
+    """The reply repeats the line below: an echo of it, or a block end that is already there."""
+    below = place.next_line.rstrip()
+    for index, line in enumerate(_lines(text, place)):
+        if not line.is_whole or place.right:
+            break
+        is_echo = index == 0 and line.text.strip() == below.strip() and any(map(str.isalnum, below))
+        if is_echo or line.text.rstrip() == below:
+            return line.start
+    return None
+
+
+def loop(text: str, place: Place) -> int | None:
+    lines = [line for line in _lines(text, place) if line.is_whole]
+    texts = [line.text for line in lines]
+    for end in range(2, len(lines) + 1):
+        for period in range(1, min(_LONGEST_LOOP, end // 2) + 1):
+            if texts[end - period : end] == texts[end - 2 * period : end - period]:
+                return lines[end - period].start
+    return None
