@@ -1,0 +1,91 @@
+"""The ways to say on a command line where the cursor is."""
+
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from infill_lsp.cli.output import note
+from infill_lsp.context.privacy import refuse_if_excluded
+from infill_lsp.document import MAX_FILE_BYTES, Cursor, cursor_between, decode_text
+from infill_lsp.errors import InfillError, UsageError
+
+FILL_ME = "<FILL_ME>"
+
+_POSITION = re.compile(r"(.+?):(-?\d{1,18})(?::(-?\d{1,18}))?", re.DOTALL)
+_ESCAPE = re.compile(rb"""\\(?:([nrt'"\\])|x([0-9a-fA-F]{2}))""")
+_ESCAPED = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
+_FORMS = f"Give FILE:LINE:COL, a FILE or - that holds {FILL_ME}, or --in-prefix and --in-suffix."
+
+
+def read_cursor(source: str | None, prefix: str | None, suffix: str | None, escape: bool) -> Cursor:
+    if source is None:
+        if prefix is None and suffix is None:
+            raise UsageError("There is no input", _FORMS)
+        return cursor_between(*(_argument(text or "", escape) for text in (prefix, suffix)))
+    if prefix is not None or suffix is not None:
+        raise UsageError("A file and --in-prefix or --in-suffix cannot be combined", _FORMS)
+    position = None if os.path.isfile(source) else _POSITION.fullmatch(source)  # noqa: PTH113
+    name = position[1] if position else source
+    if position and position[3] is None:
+        raise UsageError(f"{source} has a line but no column", _FORMS)
+    path = None if name == "-" else Path(name).absolute()
+    name = name if path else "The input"
+    text = decode_text(_read(path), name)
+    if position:
+        cursor = Cursor(text, _offset(text, int(position[2]), int(position[3]), name))
+    else:
+        cursor = _at_marker(text, name)
+    return replace(cursor, path=path, root=path and _project_root(path)).with_final_newline()
+
+
+def _argument(text: str, escape: bool) -> str:
+    """Escapes as llama.cpp reads them: on bytes, and leaving an unknown one as it is."""
+    data = os.fsencode(text)
+    if escape:
+        data = _ESCAPE.sub(_unescape, data)
+    return data.decode(errors="replace")
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    return bytes([int(match[2], 16)]) if match[2] else _ESCAPED.get(match[1], match[1])
+
+
+def _read(path: Path | None) -> bytes:
+    if path is None:
+        return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    refuse_if_excluded(path)
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InfillError(f"Cannot read {path}: {error.strerror}", "Check the path.") from None
+
+
+def _offset(text: str, line: int, column: int, name: str) -> int:
+    if line < 1 or column < 1:
+        raise UsageError(f"There is no position {line}:{column}", "Lines and columns start at 1.")
+    lines = text.split("\n")
+    if line > len(lines):
+        raise InfillError(
+            f"Line {line} is outside the file: {name} ends at line {len(lines)}",
+            f"Give a line from 1 to {len(lines)}.",
+        )
+    end = len(lines[line - 1]) + 1
+    if column > end:
+        note(f"Column {column} is past the end of line {line}; using column {end}.")
+    return sum(map(len, lines[: line - 1])) + line - 1 + min(column, end) - 1
+
+
+def _at_marker(text: str, name: str) -> Cursor:
+    if (count := text.count(FILL_ME)) != 1:
+        raise UsageError(
+            f"{name} holds {FILL_ME} {count} times",
+            f"Put one {FILL_ME} at the cursor, or give FILE:LINE:COL.",
+        )
+    return cursor_between(*text.split(FILL_ME))
+
+
+def _project_root(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if (folder / ".git").exists()), None)

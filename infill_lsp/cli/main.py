@@ -1,0 +1,76 @@
+"""The `infill` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from infill_lsp.cli import models
+from infill_lsp.cli.complete import complete_or_prompt
+from infill_lsp.cli.output import note
+from infill_lsp.cli.stats import stats
+from infill_lsp.errors import InfillError, UsageError
+
+_OWN_FLAGS = ("-h", "--help", "--version")
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    # A traceback with its variables would show the user's code.
+    pretty_exceptions_enable=False,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        # llama.cpp reads --repeat_penalty as --repeat-penalty.
+        "token_normalize_func": lambda token: token.replace("_", "-"),
+    },
+)
+app.command("complete", help="Print what the model would insert at a cursor.")(complete_or_prompt)
+app.command("prompt", help="Show the prompt that `complete` would send.")(complete_or_prompt)
+app.add_typer(models.app, name="models")
+app.command()(stats)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("infill-lsp"))
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Code completion from a local GGUF model. With flags and no command, it runs `complete`."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:] or ["--help"]
+    if arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS:
+        arguments.insert(0, "complete")
+    sys.exit(_run(arguments))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        return app(arguments, prog_name="infill", standalone_mode=False) or 0
+    except InfillError as error:
+        note(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except typer.TyperException as error:
+        message = error.format_message()
+        if "\n" in message:
+            print(message, file=sys.stderr)
+        else:
+            note(f"{message.rstrip('.')}. See `infill --help`.")
+        return error.exit_code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        note(f"{error}. Check that path, its permissions and the free space.")
+        return 1

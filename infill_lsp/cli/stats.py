@@ -1,0 +1,30 @@
+"""`infill stats`."""
+
+from collections import Counter
+
+from rich.table import Column, Table
+
+from infill_lsp.cli import options
+from infill_lsp.cli.output import console, note, print_json
+from infill_lsp.errors import printable
+
+
+def stats(as_json: options.Json = False) -> None:
+    """Show how many suggestions your editors were offered, and how many you accepted."""
+    from infill_lsp.stats import COUNTS, read_stats, stats_file
+
+    languages = read_stats()
+    total: Counter[str] = sum(languages.values(), Counter())
+    if as_json:
+        by_language = {key: {n: row[n] for n in COUNTS} for key, row in languages.items()}
+        print_json({**{name: total[name] for name in COUNTS}, "languages": by_language})
+        return
+    if not languages:
+        note("Nothing has been counted yet. Counting begins when an editor asks for a suggestion.")
+        return
+    headings = (Column(name.replace("_", " ").capitalize(), justify="right") for name in COUNTS)
+    table = Table("Language", *headings, box=None, pad_edge=False)
+    for language, counts in (*sorted(languages.items()), ("all", total)):
+        table.add_row(printable(language), *(f"{counts[name]:,}" for name in COUNTS))
+    console().print(table)
+    note(f"Kept in {stats_file()}; delete it to start again.")

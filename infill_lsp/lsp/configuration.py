@@ -1,0 +1,42 @@
+"""The editor's settings: its initialization options, with the `infill` section over them."""
+
+from collections.abc import Mapping
+
+from infill_lsp.lsp.reporting import Reporter
+from infill_lsp.settings import Settings, resolve_settings
+
+SECTION = "infill"
+
+
+class Configuration:
+    def __init__(self, reporter: Reporter) -> None:
+        self.settings = Settings()
+        self._reporter = reporter
+        self._options: Mapping[str, object] = {}
+        self._section: Mapping[str, object] = {}
+        self._problems: list[str] = []
+
+    def set_options(self, options: object) -> None:
+        self._options = _table(options)
+        self._resolve()
+
+    def set_section(self, section: object) -> None:
+        self._section = _table(section)
+        self._resolve()
+
+    def report_problems(self) -> None:
+        for problem in self._problems:
+            self._reporter.say_once(f"{problem} Until then it is ignored.")
+
+    def _resolve(self) -> None:
+        resolved = resolve_settings({**self._options, **self._section}, "the editor")
+        self.settings = resolved.settings
+        self._problems = [str(problem) for problem in resolved.problems]
+
+
+def _table(value: object) -> Mapping[str, object]:
+    if not isinstance(value, Mapping):
+        return {}
+    if isinstance(nested := value.get(SECTION), Mapping):
+        value = nested
+    return {name: item for name, item in value.items() if item not in (None, "")}

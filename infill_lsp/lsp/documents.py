@@ -1,0 +1,114 @@
+"""The open documents, and the conversion between the editor's positions and ours."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from infill_lsp.document import Cursor, Document, length_in, with_lf
+from infill_lsp.suggest.completion import Completion
+
+_LONGEST_WORD = 200
+
+
+@dataclass(frozen=True)
+class OpenDocument:
+    document: Document
+    language: str
+    path: Path | None
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A cursor, and what it takes to turn a completion there back into an editor's item."""
+
+    cursor: Cursor
+    encoding: str
+    start: types.Position
+    end: types.Position
+    selected: str = ""
+
+    def inline_item(self, completion: Completion) -> types.InlineCompletionItem:
+        text = self.selected + completion.text
+        return types.InlineCompletionItem(text, range=self._range(self.start, completion))
+
+    def popup_item(self, completion: Completion) -> types.CompletionItem:
+        """Popups match an item against the word being typed, so it includes that word."""
+        word = re.split(r"\W", self.cursor.left[-_LONGEST_WORD:])[-1]
+        start = types.Position(self.end.line, self.end.character - length_in(self.encoding, word))
+        text = word + completion.text
+        return types.CompletionItem(
+            label=text.strip().partition("\n")[0],
+            kind=types.CompletionItemKind.Text,
+            detail="infill",
+            filter_text=text.partition("\n")[0],
+            insert_text_format=types.InsertTextFormat.PlainText,
+            insert_text_mode=types.InsertTextMode.AsIs,
+            text_edit=types.TextEdit(self._range(start, completion), text),
+        )
+
+    def _range(self, start: types.Position, completion: Completion) -> types.Range:
+        replaced = length_in(self.encoding, self.cursor.right[: completion.replace])
+        return types.Range(start, types.Position(self.end.line, self.end.character + replaced))
+
+
+class Documents:
+    def __init__(self) -> None:
+        self.encoding = "utf-16"
+        self.open: dict[str, OpenDocument] = {}
+
+    def did_open(self, item: types.TextDocumentItem) -> None:
+        document = Document(item.text, self.encoding)
+        self.open[item.uri] = OpenDocument(document, item.language_id, path_of(item.uri))
+
+    def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if (opened := self.open.get(params.text_document.uri)) is None:
+            return
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start, end = _pair(change.range.start), _pair(change.range.end)
+                opened.document.edit(start, end, change.text)
+            else:
+                opened.document.replace_all(change.text)
+
+    def spot(
+        self,
+        uri: str,
+        position: types.Position,
+        roots: list[Path],
+        selection: types.SelectedCompletionInfo | None = None,
+    ) -> Spot | None:
+        """With a popup's selection, the text is as if that had been accepted."""
+        if (opened := self.open.get(uri)) is None:
+            return None
+        document, path = opened.document, opened.path
+        first, last = (selection.range.start, selection.range.end) if selection else (position,) * 2
+        text, offset = document.text_and_offset(*_pair(last))
+        selected = with_lf(selection.text) if selection else ""
+        if selection:
+            start = min(document.text_and_offset(*_pair(first))[1], offset)
+            text, offset = text[:start] + selected + text[offset:], start + len(selected)
+        holding = [root for root in roots if path and path.is_relative_to(root)]
+        root = max(holding, key=lambda root: len(root.parts), default=None)
+        cursor = Cursor(text, offset, uri, path, root, opened.language).with_final_newline()
+        ends = (types.Position(*document.clamp(*_pair(end))) for end in (first, last))
+        return Spot(cursor, self.encoding, next(ends), next(ends), selected)
+
+
+def path_of(uri: str) -> Path | None:
+    """Also for a notebook cell or a remote file, whose name may still mark it as secret."""
+    try:
+        parts = urlsplit(uri)
+    except ValueError:
+        return None
+    if not parts.path.startswith("/"):
+        return None
+    path = to_fs_path(uri if parts.scheme == "file" else f"file://{parts.path}")
+    return Path(path) if path and Path(path).name else None
+
+
+def _pair(position: types.Position) -> tuple[int, int]:
+    return position.line, position.character

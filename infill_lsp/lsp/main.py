@@ -1,0 +1,29 @@
+"""The `infill-lsp` command."""
+
+import argparse
+import logging
+import os
+import sys
+from importlib.metadata import version
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="infill-lsp", description="The infill language server. Editors start it, on stdio."
+    )
+    parser.add_argument("--stdio", action="store_true", help="accepted; stdio is always used")
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    parser.add_argument("--version", action="version", version=version("infill-lsp"))
+    parser.parse_args()
+
+    # Anything that a library prints would corrupt the protocol, so only we keep the real stdout.
+    protocol_output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    # pygls logs whole messages, and so the user's code.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
+
+    from infill_lsp.lsp.server import InfillServer
+
+    status = InfillServer().serve(sys.stdin.buffer, protocol_output)
+    # A thread may still be blocked on stdin or a download; neither has anything left to save.
+    os._exit(status)

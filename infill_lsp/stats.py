@@ -1,0 +1,49 @@
+"""Counts of what was offered and accepted. They stay on this machine, and hold no code."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from infill_lsp.errors import InfillError
+from infill_lsp.paths import data_folder
+
+COUNTS = ("requests", "offered", "accepted", "accepted_in_part", "accepted_characters")
+
+_VERSION = 1
+
+
+def stats_file() -> Path:
+    return data_folder() / "stats.json"
+
+
+def read_stats() -> dict[str, Counter[str]]:
+    """The counts for each language."""
+    path = stats_file()
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["version"] != _VERSION:
+            raise InfillError(f"{path} was written by a newer infill", "Upgrade this one.")
+        return {
+            language: Counter({name: int(count) for name, count in counts.items()})
+            for language, counts in stored["languages"].items()
+        }
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise InfillError(f"{path} cannot be read", "Delete it to start counting again.") from None
+
+
+def add_stats(added: Mapping[str, Counter[str]]) -> None:
+    """Safe when several editors add at once."""
+    path = stats_file()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock"), timeout=5):
+        languages = read_stats()
+        for language, counts in added.items():
+            languages.setdefault(language, Counter()).update(counts)
+        draft = path.with_suffix(".new")
+        draft.write_text(json.dumps({"version": _VERSION, "languages": languages}), "utf-8")
+        draft.replace(path)
