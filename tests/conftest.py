@@ -1,0 +1,64 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+_GIVEN = {name: os.environ.get(name) for name in ("INFILL_TEST_MODEL", "INFILL_TEST_DATA")}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_of_the_user(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("INFILL_") and name not in _GIVEN:
+                patch.delenv(name)
+        patch.setenv("INFILL_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def infill_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("INFILL_HOME", str(home))
+    return home
+
+
+def _given(name, what):
+    if not _GIVEN[name]:
+        pytest.skip(f"set {name} to {what}")
+    return Path(_GIVEN[name]).absolute()
+
+
+@pytest.fixture(scope="session")
+def test_model():
+    return _given("INFILL_TEST_MODEL", "a Qwen2.5-Coder 1.5B GGUF")
+
+
+@pytest.fixture(scope="session")
+def vocab_folder():
+    return _given("INFILL_TEST_DATA", "a folder that holds vocab/") / "vocab"
+
+
+@pytest.fixture(scope="session")
+def humaneval_folder():
+    name = "humaneval-infilling"
+    return _given("INFILL_TEST_DATA", f"a folder that holds {name}/") / name
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
+    return report
