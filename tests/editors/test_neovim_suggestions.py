@@ -1,10 +1,11 @@
 """Showing, accepting and dismissing ghost text, against the scripted server."""
 
 import pytest
-from neovim.driver import SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import INLINE, SCRIPTED_SERVER, Neovim, Script
 
 pytestmark = pytest.mark.editor
 
+DID_CHANGE = "textDocument/didChange"
 WORD, LINE, DISMISS = "<M-Right>", "<M-Down>", "<C-]>"
 NEXT, PREVIOUS, SUGGEST = "<M-]>", "<M-[>", "<M-Bslash>"
 
@@ -66,6 +67,13 @@ def test_accepting_in_parts(nvim, server, before, text, replace, key, steps):
         assert nvim.screen == whole
 
 
+def test_many_lines_take_the_files_line_ends(nvim, server):
+    nvim.open("a.txt", "top\r\n▮\r\n")
+    server.reply("if a:\n    b()")
+    nvim.type("<Tab>")
+    assert nvim.save() == "top\r\nif a:\r\n    b()\r\n"
+
+
 def test_accepts_are_reported(nvim, server):
     nvim.open("a.txt")
     server.reply("é + 😀")
@@ -122,6 +130,14 @@ def test_leaving_removes_the_ghost_text(nvim, server, keys):
     assert nvim.lua("return vim.api.nvim_buf_get_keymap(0, 'i')") == []
 
 
+def test_edits_reach_the_server_before_the_request_about_them(nvim, server):
+    nvim.open("a.txt")
+    for key in "abc":
+        nvim.type(key)
+    order = [method for method in server.methods if method in (INLINE, DID_CHANGE)]
+    assert order == [INLINE] + [DID_CHANGE, INLINE] * 3
+
+
 def test_a_slow_old_reply_is_cancelled_and_ignored(nvim, server):
     nvim.open("a.txt")
     nvim.type("a")
@@ -135,6 +151,7 @@ def test_a_slow_old_reply_is_cancelled_and_ignored(nvim, server):
 def test_an_error_reply_shows_nothing_and_typing_asks_again(nvim, server):
     nvim.open("a.txt")
     server.send(id=server.requests[0]["id"], error={"code": -32603, "message": "broken"})
+    assert nvim.statusline.endswith("error")
     assert nvim.screen == ""
     nvim.type("a")
     server.reply("bc")
@@ -295,7 +312,9 @@ def test_keys_can_be_changed_or_left_unmapped(nvim, server):
     server.reply("one two")
     nvim.type("<C-l><Tab>")
     server.reply("three")
+    assert nvim.lua("return require('infill').is_visible()")
     nvim.type("<Cmd>lua require('infill').accept()<CR>")
+    assert nvim.lua("return require('infill').accept()") is False
     assert nvim.text == "one\tthree▮"
 
 

@@ -148,8 +148,8 @@ class Neovim:
         return self.lua("return #vim.lsp.get_clients({ name = 'infill', bufnr = 0 }) > 0")
 
     @property
-    def shows_suggestion(self) -> bool:
-        return self.lua("return require('infill').is_visible()")
+    def is_waiting(self) -> bool:
+        return self.lua("return require('infill.completion').is_waiting()")
 
 
 class Script:
@@ -166,6 +166,10 @@ class Script:
 
     def notify(self, method: str, **params: object) -> None:
         self.send(method=method, params=params)
+
+    @property
+    def methods(self) -> list[str]:
+        return [item.get("method") for item in self._call("test/received")]
 
     def received(self, method: str | None) -> list[dict[str, Any]]:
         """With None, the client's answers."""

@@ -5,6 +5,7 @@ local ghost = require("infill.ghost")
 local keys = require("infill.keys")
 local policy = require("infill.policy")
 local server = require("infill.server")
+local status = require("infill.status")
 local suggestion = require("infill.suggestion")
 local ui = require("infill.ui")
 
@@ -104,11 +105,14 @@ local function request(kind, on_nothing_new)
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.context = { triggerKind = kind }
 
-  local function on_reply(_, result)
+  local function on_reply(failure, result)
     if asked ~= this then
       return
     end
     this.id = nil
+    if failure then
+      status.set_outcome({ reason = "error" }) -- The server sends none with an error reply.
+    end
     local items = type(result) == "table" and (result.items or result) or {}
     local any_new = add(vim.tbl_map(function(item)
       return suggestion.from_item(item, this.place, client.offset_encoding)
@@ -120,7 +124,9 @@ local function request(kind, on_nothing_new)
   end
 
   asked = this
-  this.id = select(2, client:request("textDocument/inlineCompletion", params, on_reply, 0))
+  -- The buffer's real number: given 0, Neovim does not send its pending edits first.
+  local buffer = this.place.buffer
+  this.id = select(2, client:request("textDocument/inlineCompletion", params, on_reply, buffer))
 end
 
 function M.is_visible()

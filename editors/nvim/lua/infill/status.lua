@@ -9,7 +9,7 @@ local REASONS = {
   nothing = "the model had nothing to add",
   excluded = "the file is excluded",
   loading = "the model was still loading",
-  error = "the engine failed",
+  error = "the request failed",
 }
 
 ---@type { state: string, message: string?, model: string? }
