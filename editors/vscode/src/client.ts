@@ -1,0 +1,74 @@
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { LogOutputChannel } from "vscode";
+import {
+  CloseAction,
+  type ErrorHandler,
+  type Middleware,
+  LanguageClient,
+} from "vscode-languageclient/node";
+import { removeMarkup } from "./plainText.ts";
+import { SCHEMES } from "./protocol.ts";
+import { serverSettings } from "./settings.ts";
+
+/** The library's pop-ups name no remedy, and one failure raises several. The log keeps them. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+function logLines(input: Readable, log: LogOutputChannel): void {
+  createInterface({ input }).on("line", (line) => log.info(line));
+}
+
+/** A client for `program`. It restarts a server that crashes, and calls `gaveUp` when it stops. */
+export function createClient(
+  program: string,
+  middleware: Middleware,
+  log: LogOutputChannel,
+  gaveUp: () => void,
+): LanguageClient {
+  const errorHandler: ErrorHandler = {
+    error: (...args) => standard.error(...args),
+    closed: async () => {
+      const { action } = client.isRunning()
+        ? await standard.closed()
+        : { action: CloseAction.DoNotRestart };
+      if (action === CloseAction.DoNotRestart) gaveUp();
+      return { action, handled: true };
+    },
+  };
+  const client: LanguageClient = new QuietClient(
+    "infill",
+    "Infill",
+    // Not in the opened project: Python can import modules from its working folder.
+    { command: program, options: { cwd: homedir() } },
+    {
+      documentSelector: SCHEMES.map((scheme) => ({ scheme })),
+      initializationOptions: serverSettings,
+      initializationFailedHandler: () => false,
+      errorHandler,
+      outputChannel: log,
+      stdioOptions: { stdout: logLines, stderr: logLines },
+      connectionOptions: {
+        messageStrategy: {
+          handleMessage: (message, next) => {
+            removeMarkup(message);
+            return next(message);
+          },
+        },
+      },
+      middleware: {
+        ...middleware,
+        workspace: {
+          configuration: ({ items }) =>
+            items.map(({ section }) => (section === "infill" ? serverSettings() : null)),
+        },
+      },
+    },
+  );
+  const standard = client.createDefaultErrorHandler();
+  return client;
+}
