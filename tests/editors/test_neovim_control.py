@@ -164,7 +164,7 @@ def test_a_question_waits_until_typing_is_over(nvim, server):
     server.send(id="question", method="window/showMessageRequest", params=params)
     assert nvim.questions == []
     nvim.type("<Esc>")
-    assert nvim.questions == ["infill: Download it?"]
+    assert nvim.questions == ["Download it?"]
     nvim.answer("No")
     assert [answer["result"] for answer in server.received(None)] == [{"title": "No"}]
 

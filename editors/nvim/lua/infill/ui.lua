@@ -19,7 +19,7 @@ end
 function M.ask(question, choices, on_answer)
   vim.schedule(function()
     if vim.fn.mode(true) == "n" then
-      vim.ui.select(choices, { prompt = "infill: " .. question }, function(_, index)
+      vim.ui.select(choices, { prompt = question }, function(_, index)
         vim.cmd.redraw() -- Else the next message stops at a "Press ENTER" prompt under the list.
         on_answer(index)
       end)
