@@ -99,6 +99,13 @@ class Settings:
     prompt_tokens: int = _setting(
         1024, int, "The most tokens of the file that go into a prompt.", low=64, high=1 << 20
     )
+    context_tokens: int = _setting(
+        512,
+        int,
+        "The most tokens from elsewhere in the project that the language server adds. 0 is none.",
+        low=0,
+        high=1 << 20,
+    )
     max_tokens: int = _setting(
         128,
         int,

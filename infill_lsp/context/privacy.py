@@ -1,6 +1,8 @@
 """Which files must never reach a prompt."""
 
-from fnmatch import fnmatchcase
+import fnmatch
+import os
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,14 +24,24 @@ _SECRET_NAMES = (
         for ending in ("", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml")
     ),
 )
+_SECRET_NAME = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)))
 _SECRET_FOLDERS = frozenset((".ssh", ".gnupg", ".aws", ".kube", ".docker"))
 
 
-def is_excluded(path: Path) -> bool:
+def is_excluded(path: Path, *, is_folder: bool = False) -> bool:
     """Secret, or named by an `.infillignore` above it, whether by this name or through a link."""
     return any(
-        _is_secret(name) or is_ignored(name, INFILL_IGNORE, Path(name.anchor))
+        _is_secret(name, is_folder) or _is_ignored(name, INFILL_IGNORE, None, is_folder)
         for name in {path.absolute(), _resolved(path)}
+    )
+
+
+def may_take_context_from(path: Path, root: Path, *, is_folder: bool = False) -> bool:
+    """Stricter than `is_excluded`: it must lie in the project, and git must not ignore it."""
+    names = ((path, root), (_resolved(path), _resolved(root)))
+    return not is_excluded(path, is_folder=is_folder) and all(
+        name.is_relative_to(top) and not _is_ignored(name, GIT_IGNORE, top, is_folder)
+        for name, top in names
     )
 
 
@@ -41,10 +53,10 @@ def refuse_if_excluded(path: Path) -> None:
         )
 
 
-def is_ignored(path: Path, ignore_file: str, top: Path, *, is_folder: bool = False) -> bool:
-    """Apply the ignore files in the folders from `top` down to `path`. The deepest match wins."""
+def _is_ignored(path: Path, ignore_file: str, root: Path | None, is_folder: bool) -> bool:
+    """Apply the ignore files in the folders above `path`, as git does: the deepest match wins."""
     for folder in path.parents:
-        if not folder.is_relative_to(top):
+        if root and not folder.is_relative_to(_repository_of(root)):
             break
         try:
             status = (folder / ignore_file).stat()
@@ -53,8 +65,15 @@ def is_ignored(path: Path, ignore_file: str, top: Path, *, is_folder: bool = Fal
         rules = _rules(folder / ignore_file, status.st_mtime_ns, status.st_size)
         verdict = rules.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
         if verdict is not None:
-            return verdict
+            # A file cannot be brought back from a folder that is itself ignored.
+            return verdict or _is_ignored(path.parent, ignore_file, root, is_folder=True)
     return False
+
+
+@lru_cache(maxsize=64)
+def _repository_of(root: Path) -> Path:
+    """An editor may open one folder of a repository, whose rules above it still hold."""
+    return next((top for top in (root, *root.parents) if os.path.exists(top / ".git")), root)  # noqa: PTH110
 
 
 def _resolved(path: Path) -> Path:
@@ -64,10 +83,10 @@ def _resolved(path: Path) -> Path:
         return path.absolute()
 
 
-def _is_secret(path: Path) -> bool:
-    name = path.name.lower()
-    in_secret_folder = not _SECRET_FOLDERS.isdisjoint(path.parts)
-    return in_secret_folder or any(fnmatchcase(name, pattern) for pattern in _SECRET_NAMES)
+def _is_secret(path: Path, is_folder: bool) -> bool:
+    if not _SECRET_FOLDERS.isdisjoint(path.parts):
+        return True
+    return not is_folder and _SECRET_NAME.match(path.name.lower()) is not None
 
 
 @lru_cache(maxsize=256)

@@ -37,6 +37,8 @@ def _parameters(request: dict[str, Any]) -> Any:
     parameters.ui = parameters.endpoint_slots = False
     parameters.cors_origins = "http://infill.invalid"
     parameters.cache_ram_mib = _PROMPT_CACHE_MIB
+    # Any prompt less alike than this is saved before it is overwritten, and so can come back.
+    parameters.slot_prompt_similarity = 0.9
     # Sliding-window models can roll back to an earlier token only with the full cache.
     parameters.swa_full = True
     # We never chat, and a template that the server cannot parse would stop it from starting.

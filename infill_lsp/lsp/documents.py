@@ -1,6 +1,8 @@
 """The open documents, and the conversion between the editor's positions and ours."""
 
+import math
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,17 +10,22 @@ from urllib.parse import urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from infill_lsp.context.gather import OpenFile
 from infill_lsp.document import Cursor, Document, length_in, with_lf
 from infill_lsp.suggest.completion import Completion
 
 _LONGEST_WORD = 200
+_MOST_OPEN_FILES = 20
+_RECENT_SECONDS = 600
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpenDocument:
     document: Document
     language: str
     path: Path | None
+    edited_line: int = 0
+    edited_at: float = -math.inf
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,23 @@ class Documents:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start, end = _pair(change.range.start), _pair(change.range.end)
                 opened.document.edit(start, end, change.text)
+                opened.edited_line, opened.edited_at = start[0], time.monotonic()
             else:
                 opened.document.replace_all(change.text)
+
+    def open_files(self) -> list[OpenFile]:
+        """The most recently edited first."""
+        latest = sorted(self.open.values(), key=lambda opened: opened.edited_at, reverse=True)
+        recent = time.monotonic() - _RECENT_SECONDS
+        return [
+            OpenFile(
+                opened.path,
+                opened.document.text_and_offset(0, 0)[0],
+                opened.edited_line if opened.edited_at > recent else None,
+            )
+            for opened in latest[:_MOST_OPEN_FILES]
+            if opened.path
+        ]
 
     def spot(
         self,

@@ -2,15 +2,17 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from infill_lsp.context.gather import OpenFile
 from infill_lsp.context.privacy import is_excluded
 from infill_lsp.document import Cursor
 from infill_lsp.errors import EngineError
 from infill_lsp.lsp.backend import Backend
-from infill_lsp.suggest.completion import Completion
-from infill_lsp.suggest.pipeline import IN_COMMENT, UNSURE
+from infill_lsp.suggest.completion import IN_COMMENT, UNSURE, Completion
 
+_REST_BEFORE_CONTEXT_SECONDS = 1
 _REASONS = {UNSURE: "unsure", IN_COMMENT: "excluded"}
 
 
@@ -23,7 +25,8 @@ class Outcome:
 
 
 class Requests:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, open_files: Callable[[], list[OpenFile]]) -> None:
+        self._open_files = open_files
         self._backend = backend
         self._running: tuple[str, asyncio.Task[Outcome]] | None = None
         self._preparing: asyncio.Task[None] | None = None
@@ -43,6 +46,8 @@ class Requests:
     def changed(self, key: str) -> None:
         if self._running and self._running[0] == key:
             self._running[1].cancel()
+        if self._preparing:
+            self._preparing.cancel()
 
     def stop(self) -> None:
         if self._running:
@@ -79,5 +84,7 @@ class Requests:
         if pipeline := await self._backend.ready():
             try:
                 await pipeline.prepare(cursor)
+                await asyncio.sleep(_REST_BEFORE_CONTEXT_SECONDS)
+                await pipeline.widen(cursor, self._open_files())
             except EngineError as error:
                 self._backend.crashed(pipeline, error)

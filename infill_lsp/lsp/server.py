@@ -33,8 +33,8 @@ class InfillServer(LanguageServer):
         self._reporter = Reporter(self)
         self._configuration = Configuration(self._reporter)
         self._backend = Backend(self._reporter)
-        self._requests = Requests(self._backend)
         self._documents = Documents()
+        self._requests = Requests(self._backend, self._documents.open_files)
         self._counting = Counting()
         self._configuring: asyncio.Task[None] | None = None
         self._has_shut_down = False

@@ -4,6 +4,7 @@ Anchored:  PRE text-above-anchor SUF text-below MID typed-since-anchor
 Plain:     the family's own order, with the prefix running up to the cursor
 """
 
+import copy
 from dataclasses import dataclass
 
 from infill_lsp.document import Cursor
@@ -26,6 +27,8 @@ _SUFFIX_SHARE = 0.25
 class Prompt:
     tokens: list[int]
     constraint: Constraint
+    window: range
+    """The offsets of the text that it holds."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class _Frame:
     surroundings: Surroundings
     budget: _Budget
     laid: Laid
+    suffix_length: int
 
     @property
     def anchor(self) -> int:
@@ -60,6 +64,19 @@ class PromptBuilder:
 
     def forget(self, key: str) -> None:
         self._frames.pop(key, None)
+
+    def copy(self) -> "PromptBuilder":
+        """A builder with the same anchors, for a prompt that may never be used."""
+        twin = copy.copy(self)
+        twin._frames = dict(self._frames)
+        return twin
+
+    def room_for_context(self, settings: Settings) -> int:
+        if not self._profile.family.other_file:
+            return 0
+        budget = self._budget(settings)
+        used = budget.above + budget.below + budget.typed
+        return min(settings.context_tokens, self._context_size * 3 // 4 - used)
 
     def can_anchor(self) -> bool:
         """With the suffix first or absent, typing already costs only its own tokens."""
@@ -81,7 +98,8 @@ class PromptBuilder:
 
         kept, constraint = heal(frame.laid.ending + typed, self._profile.vocabulary)
         # The engine needs one token to start from, and EOS is what precedes a file in training.
-        return Prompt(frame.laid.tokens + kept or [min(self._profile.stops, default=0)], constraint)
+        tokens = frame.laid.tokens + kept or [min(self._profile.stops, default=0)]
+        return Prompt(tokens, constraint, range(frame.start, cursor.line_end + frame.suffix_length))
 
     def _budget(self, settings: Settings) -> _Budget:
         # The remaining quarter is for the markers, the path and the reply.
@@ -119,7 +137,7 @@ class PromptBuilder:
         above = cursor.text[start:anchor]
         suffix = await cut_below(self.encoder, below, budget.below)
         laid = await lay_out(self._profile, self.encoder, surroundings, above, suffix)
-        return _Frame(start, above, below, surroundings, budget, laid)
+        return _Frame(start, above, below, surroundings, budget, laid, len(suffix))
 
 
 def _holds(

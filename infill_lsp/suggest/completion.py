@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+END_TOKEN, LIMIT, UNSURE, IN_COMMENT = "end_token", "limit", "unsure", "in_comment"
+
 
 @dataclass(frozen=True)
 class Completion:

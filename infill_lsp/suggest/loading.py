@@ -32,6 +32,13 @@ class Observer:
 
 
 @dataclass(frozen=True)
+class Chosen:
+    located: Located
+    profile: Profile
+    gpu: bool
+
+
+@dataclass(frozen=True)
 class Loaded:
     model: Located
     pipeline: Pipeline
@@ -42,16 +49,20 @@ class _Abandoned(Exception):
 
 
 async def load(settings: Settings, observer: Observer, local_folder: Path | None = None) -> Loaded:
+    model = await choose_model(settings, observer, local_folder)
+    pipeline = await start_pipeline(model.profile, settings, gpu=model.gpu)
+    for message in _notices(model.located, model.profile):
+        observer.notice(message)
+    return Loaded(model.located, pipeline)
+
+
+async def choose_model(settings: Settings, observer: Observer, local_folder: Path | None) -> Chosen:
     gpu = await uses_gpu(settings)
     model = await asyncio.to_thread(find_model, settings.model, gpu=gpu, local_folder=local_folder)
     model = model or await _download(settings.model, gpu, observer)
     observer.loading(model.name)
     families = load_families(settings.families)
-    profile = await asyncio.to_thread(read_profile, model.path, families)
-    pipeline = await start_pipeline(profile, settings, gpu=gpu)
-    for message in _notices(model, profile):
-        observer.notice(message)
-    return Loaded(model, pipeline)
+    return Chosen(model, await asyncio.to_thread(read_profile, model.path, families), gpu)
 
 
 async def uses_gpu(settings: Settings) -> bool:

@@ -1,23 +1,23 @@
 """The one path from a cursor to a suggestion: prompt, engine, rules, edit."""
 
 import time
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import asdict, dataclass, field, replace
 
+from infill_lsp.context.gather import OpenFile
 from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Engine, Sampling, Usage
 from infill_lsp.model.profile import Profile
 from infill_lsp.prompt.builder import Prompt, PromptBuilder
-from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.cache import Shown
-from infill_lsp.suggest.completion import Completion
-from infill_lsp.suggest.confidence import doubt_begins, sensible_end
+from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, LIMIT, UNSURE, Completion
+from infill_lsp.suggest.confidence import doubt_begins
 from infill_lsp.suggest.place import Place
 from infill_lsp.suggest.reply import Reply
-from infill_lsp.suggest.shaping import find_span, to_edit
-
-END_TOKEN, LIMIT, UNSURE, IN_COMMENT = "end_token", "limit", "unsure", "in_comment"
+from infill_lsp.suggest.shaping import find_span, finish
+from infill_lsp.suggest.surroundings import ContextKeeper
 
 _MOST_ALTERNATIVES = 3
 _TRIES_PER_ALTERNATIVE = 3
@@ -39,22 +39,38 @@ class Pipeline:
         self.engine = engine
         self._settings = settings
         self._prompts = PromptBuilder(profile, engine)
+        self._context = ContextKeeper(self._prompts.encoder)
         self._offers: dict[str, _Offer] = {}
 
     def configure(self, settings: Settings) -> None:
         if settings != self._settings:
+            if settings.context_tokens != self._settings.context_tokens:
+                self._context.forget_all()
             self._settings = settings
             self._offers.clear()
 
     def forget(self, key: str) -> None:
         self._prompts.forget(key)
+        self._context.forget(key)
         self._offers.pop(key, None)
 
     async def prompt(self, cursor: Cursor) -> Prompt:
-        return await self._prompts.build(cursor, self._settings, Surroundings(cursor.shown_path))
+        return await self._prompts.build(cursor, self._settings, self._context.current(cursor))
 
     async def prepare(self, cursor: Cursor) -> None:
         await self.engine.prefill((await self.prompt(cursor)).tokens)
+
+    async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> None:
+        """Add project context. It counts only once evaluated, so no keystroke waits for it."""
+        budget = self._prompts.room_for_context(self._settings)
+        if budget <= 0 or not cursor.path or self._context.is_fresh(cursor):
+            return
+        window = (await self.prompt(cursor)).window
+        surroundings = await self._context.propose(cursor, window, open_files, budget)
+        trial = self._prompts.copy()
+        await self.engine.prefill((await trial.build(cursor, self._settings, surroundings)).tokens)
+        self._prompts = trial
+        self._context.keep(cursor, surroundings)
 
     async def complete(self, cursor: Cursor) -> Completion:
         """The best guess, always from the model."""
@@ -132,24 +148,6 @@ class Pipeline:
                 if step.usage.generated_tokens - repeating >= limit:
                     break
         return reply, LIMIT
-
-
-def finish(reply: Reply, stop: str, place: Place, min_confidence: float) -> Completion:
-    # The end token finishes a line as a line end would.
-    text = reply.text + "\n" * (stop == END_TOKEN)
-    span = find_span(text, place)
-    end = span.end
-    if stop == LIMIT and "\n" in text[span.start : end].strip():
-        end = text.rindex("\n")
-    doubt = doubt_begins(reply, min_confidence)
-    if doubt is not None and (span.rule is None or doubt < len(text[:end].rstrip())):
-        kept = sensible_end(text[span.start : end], max(0, doubt - span.start), place)
-        end, stop = span.start + kept, UNSURE
-    elif stop == END_TOKEN and span.rule and text[end:].strip():
-        stop = span.rule
-    edit = to_edit(text[span.start : end], place)
-    confidence = reply.confidence(len(text[:end].rstrip())) if edit.text else 0.0
-    return Completion(edit.text, edit.replace, confidence, stop, {})
 
 
 def _is_best_guess(offer: _Offer, rest: Completion, place: Place) -> bool:

@@ -1,13 +1,25 @@
 """What the rules know of the cursor's surroundings, and whether it asks for a line or a block."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from infill_lsp.document import Cursor
 from infill_lsp.syntax.languages import Language, language_at
-from infill_lsp.syntax.scan import State, indent_width, is_only_closers, scan, state_after
+from infill_lsp.syntax.scan import (
+    State,
+    enclosing_lines,
+    indent_width,
+    is_only_closers,
+    scan,
+    state_after,
+)
+from infill_lsp.syntax.trees import is_in_comment
 
 _NEARBY = 2000
+_PARSED = 8000
+# After a blank line, so that `else:` or a decorated definition is not taken for a new statement.
+_TOP_LEVEL = re.compile(r"\n\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 
 
 @dataclass(frozen=True)
@@ -32,9 +44,29 @@ class Place:
         """What the line has opened so far."""
         return state_after(self.left, self.language)
 
+    @cached_property
+    def region(self) -> tuple[str, str]:
+        """The top-level statements before and after the cursor, which parse by themselves."""
+        text, offset = self.cursor.text, self.cursor.offset
+        before, after = text[max(0, offset - _PARSED) : offset], text[offset : offset + _PARSED]
+        starts = [found.end() for found in _TOP_LEVEL.finditer(before)]
+        end = _TOP_LEVEL.search(after)
+        return before[starts[-1] if starts else 0 :], after[: end.end() if end else None]
+
     @property
     def in_comment(self) -> bool:
-        return self.state.in_comment
+        return self.state.in_comment or is_in_comment(*self.region, self.language)
+
+    def function_around(self, width: int) -> str | None:
+        """The first line of the function that holds a line of this indentation."""
+        headers = (self.lines_above[index] for index in enclosing_lines(self.lines_above, width))
+        pattern = self.language.function
+        return next((line for line in headers if pattern and re.match(pattern, line)), None)
+
+    @property
+    def may_bridge(self) -> bool:
+        """Asked for by hand, a gap before real text may be filled with several lines."""
+        return self.invoked and not self.only_closers_follow
 
     @cached_property
     def only_closers_follow(self) -> bool:

@@ -18,15 +18,23 @@ class Language:
     quotes: Sequence[str] = ('"', "'")
     tabs: bool = False
     prose: bool = False
+    code: bool = True
+    function: str = ""
+    imports: Sequence[str] = ()
+    modules: Sequence[str] = ()
+    dotted: bool = False
+    grammar: str = ""
+    definitions: Sequence[str] = ()
 
 
-_UNKNOWN = Language()
+_UNKNOWN = Language(code=False)
 
 
 @cache
 def _languages() -> list[Language]:
     rows = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
-    return [Language(name, **row) for name, row in rows.items()]
+    bases = {name: rows.get(row.pop("like", ""), {}) for name, row in rows.items()}
+    return [Language(name, **{**bases[name], **row}) for name, row in rows.items()]
 
 
 def language_of_file(name: str) -> Language:

@@ -1,7 +1,7 @@
 """A rough lexer for unfinished code: which brackets, string or comment are open at each point."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from infill_lsp.syntax.languages import Language
@@ -86,6 +86,16 @@ def is_only_closers(left: str, right: str, language: Language) -> bool:
     # In `f(▮"")` the quotes open a string of their own.
     lexemes = scan(right[:_LONGEST_LINE], language, state_after(left, language))
     return not any(lexeme.after.quote and not lexeme.before.quote for lexeme in lexemes)
+
+
+def enclosing_lines(lines_above: Sequence[str], width: int) -> Iterator[int]:
+    """The indexes of the lines that open the blocks around an indentation, innermost first."""
+    for index in reversed(range(len(lines_above))):
+        line = lines_above[index]
+        # A line that begins with a closer only continues the header above it.
+        if indent_width(line) < width and line.lstrip()[:1] not in ("", ")", "]", "}", "#", "/"):
+            width = indent_width(line)
+            yield index
 
 
 def indentation(line: str) -> str:

@@ -53,10 +53,10 @@ def closing_fence(text: str, place: Place) -> int | None:
 
 
 def end_of_line(text: str, place: Place) -> int | None:
+    if place.wants_block or place.may_bridge:
+        return None
     if place.right:
         return text.find("\n") if "\n" in text else None
-    if place.wants_block:
-        return None
     for line in _lines(text, place):
         # Asked for by hand, a statement is finished even if its brackets span lines.
         if line.is_whole and not (place.invoked and line.after.brackets):
@@ -68,12 +68,14 @@ def leaves_the_block(text: str, place: Place) -> int | None:
     lines = list(_lines(text, place))
     if not lines:
         return None
-    if place.left.strip():
-        floor = indent_width(place.left) + place.wants_block
+    first = place.left if place.left.strip() else lines[0].text
+    floor = indent_width(first)
+    if place.left.strip() and not place.may_bridge:
         if not place.wants_block and lines[0].start:
             return None  # The line after a finished one may well be further out.
-    else:
-        floor = indent_width(lines[0].text)
+        floor += place.wants_block
+    elif place.invoked and (function := place.function_around(floor)):
+        floor = indent_width(function) + 1
     for line in lines:
         if not line.start or line.before.quote or indent_width(line.text) >= floor:
             continue
@@ -94,14 +96,21 @@ def end_of_paragraph(text: str, place: Place) -> int | None:
 
 def runs_into_the_suffix(text: str, place: Place) -> int | None:
     """The reply repeats the line below: an echo of it, or a block end that is already there."""
+    if place.right:
+        return _reaches_right_side(text, place)
     below = place.next_line.rstrip()
     for index, line in enumerate(_lines(text, place)):
-        if not line.is_whole or place.right:
+        if not line.is_whole:
             break
         is_echo = index == 0 and line.text.strip() == below.strip() and any(map(str.isalnum, below))
         if is_echo or line.text.rstrip() == below:
             return line.start
     return None
+
+
+def _reaches_right_side(text: str, place: Place) -> int | None:
+    ends = (line.end for line in _lines(text, place) if line.is_whole)
+    return next((end for end in ends if text[:end].rstrip().endswith(place.right.lstrip())), None)
 
 
 def loop(text: str, place: Place) -> int | None:

@@ -16,10 +16,13 @@ class Edit:
     replace: int = 0
 
 
-def fit_to_right_side(text: str, place: Place) -> Edit:
+def fit_to_right_side(text: str, place: Place, *, ended: bool) -> Edit:
+    """`ended` says that the model itself stopped here, and so saw the gap as filled."""
     if not place.right or not text:
         return Edit(text)
     if not place.only_closers_follow:
+        if place.may_bridge and (bridge := _bridge(text, place, ended)):
+            return Edit(bridge)
         return Edit(_before_real_text(text.partition("\n")[0], place))
     line, newline, more = text.partition("\n")
     whole, missing = _with_closers(line, place)
@@ -29,6 +32,15 @@ def fit_to_right_side(text: str, place: Place) -> Edit:
     if whole.endswith(place.right) and "\n" not in whole:
         return Edit(whole.removesuffix(place.right))
     return Edit(whole, len(place.right))
+
+
+def _bridge(text: str, place: Place, ended: bool) -> str | None:
+    """Several lines, if the last of them leads into the text on the right."""
+    if "\n" not in text:
+        return None
+    if text.rstrip().endswith(place.right):
+        return text.rstrip().removesuffix(place.right)
+    return text if ended else None
 
 
 def _outer_lexemes(line: str, place: Place) -> list[Lexeme]:

@@ -1,0 +1,68 @@
+"""Keeps each document's project context, which changes only when a new one is ready."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from infill_lsp.context.gather import OpenFile, gather
+from infill_lsp.context.privacy import may_take_context_from
+from infill_lsp.context.project import Project
+from infill_lsp.document import Cursor
+from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.prompt.layout import Surroundings
+
+# A new context costs a whole prompt, so one serves until the cursor has moved this far.
+_CHARACTERS_SERVED = 1000
+_TOKENS_PER_HEADING = 4
+
+
+@dataclass(frozen=True)
+class _Kept:
+    offset: int
+    surroundings: Surroundings
+
+
+class ContextKeeper:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._projects: dict[Path, Project] = {}
+        self._kept: dict[str, _Kept] = {}
+
+    def current(self, cursor: Cursor) -> Surroundings:
+        kept = self._kept.get(cursor.key)
+        return kept.surroundings if kept else Surroundings(cursor.shown_path)
+
+    def is_fresh(self, cursor: Cursor) -> bool:
+        kept = self._kept.get(cursor.key)
+        if kept is None:
+            return False
+        paths = {snippet.path for snippet in kept.surroundings.snippets} - {cursor.shown_path}
+        if (root := cursor.root) and not all(may_take_context_from(root / p, root) for p in paths):
+            self.forget(cursor.key)
+            return False
+        return abs(cursor.offset - kept.offset) <= _CHARACTERS_SERVED
+
+    async def propose(
+        self, cursor: Cursor, window: range, open_files: Sequence[OpenFile], budget: int
+    ) -> Surroundings:
+        root = cursor.root
+        project = self._projects.setdefault(root, Project(root)) if root else None
+        snippets = await asyncio.to_thread(gather, cursor, window, project, open_files)
+        tokens = await self._encoder.encode_all([f"{s.path}\n{s.text}" for s in snippets])
+        chosen = []
+        for snippet, size in zip(snippets, map(len, tokens), strict=True):
+            if size + _TOKENS_PER_HEADING <= budget:
+                chosen.append(snippet)
+                budget -= size + _TOKENS_PER_HEADING
+        # The best goes last, nearest to the cursor.
+        return Surroundings(cursor.shown_path, root.name if root else "", tuple(reversed(chosen)))
+
+    def keep(self, cursor: Cursor, surroundings: Surroundings) -> None:
+        self._kept[cursor.key] = _Kept(cursor.offset, surroundings)
+
+    def forget(self, key: str) -> None:
+        self._kept.pop(key, None)
+
+    def forget_all(self) -> None:
+        self._kept.clear()

@@ -1,0 +1,92 @@
+"""An engine that says what a test wants, for the shaping rules and for faults."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from infill_lsp.document import Cursor
+from infill_lsp.engines.protocol import Step, Usage
+from infill_lsp.model.families import load_families
+from infill_lsp.model.profile import read_profile
+from infill_lsp.settings import Settings
+from infill_lsp.suggest.pipeline import Pipeline
+from support import tiny
+
+QWEN_MARKERS = (
+    "<|fim_prefix|>",
+    "<|fim_middle|>",
+    "<|fim_suffix|>",
+    "<|repo_name|>",
+    "<|file_sep|>",
+)
+VOCAB = tiny.sentencepiece().appended(*QWEN_MARKERS).with_keys(add_space_prefix=False)
+_BYTES = VOCAB["<0x00>"]
+
+
+@cache
+def profile():
+    with tempfile.TemporaryDirectory() as folder:
+        path = tiny.write_model(Path(folder, "scripted.gguf"), VOCAB, weights=False)
+        return read_profile(path, load_families())
+
+
+class ScriptedEngine:
+    """Its tokens are bytes. It repeats the healed text, then says `script`, then EOS.
+
+    An item of the script is a text, a marker's spelling, or a pair of a text and its probability.
+    """
+
+    context_size = 16384
+
+    def __init__(self, script=()):
+        self.script = [script] if isinstance(script, str) else script
+        self.prompts = []
+        self.prefills = []
+        self.said = ""
+
+    async def tokenize(self, texts):
+        return [[_BYTES + byte for byte in text.encode()] for text in texts]
+
+    async def generate(self, prompt, max_tokens, constraint, sampling):
+        self.prompts.append(list(prompt))
+        self.said = ""
+        steps = [(constraint.text, 1.0)] if constraint.text else []
+        for item in self.script:
+            steps += [item] if isinstance(item, tuple) else _characters(item)
+        for count, (text, probability) in enumerate([*steps, ("</s>", 1.0)][:max_tokens], 1):
+            is_marker = text in (*QWEN_MARKERS, "</s>")
+            token, text = (VOCAB[text], "") if is_marker else (_BYTES, text)
+            self.said += text
+            yield Step(token, text, probability, usage=Usage(generated_tokens=count))
+
+    async def prefill(self, prompt):
+        self.prefills.append(list(prompt))
+        return Usage()
+
+    def stop(self):
+        pass
+
+
+def _characters(text):
+    return [(text, 1.0)] if text in QWEN_MARKERS else [(char, 1.0) for char in text]
+
+
+def scripted_pipeline(script=(), **settings):
+    return Pipeline(profile(), ScriptedEngine(script), Settings(**settings))
+
+
+def text_of(tokens):
+    vocabulary = profile().vocabulary
+    pieces = (vocabulary.piece(t) or vocabulary.spellings[t].encode() for t in tokens)
+    return b"".join(pieces).decode()
+
+
+def cursor_in(buffer, name="a.py", root=None):
+    """`buffer` holds ▮ at the cursor."""
+    before, after = buffer.split("▮")
+    return Cursor(before + after, len(before), name, (root or Path("/project")) / name, root)
+
+
+def accept(cursor, completion):
+    text, offset = cursor.text, cursor.offset
+    return text[:offset] + completion.text + text[offset + completion.replace :]
