@@ -22,6 +22,7 @@ _TEXT_FIELDS = {
     "this_file": _PATH,
     "prefix_heading": _PATH,
 }
+_NOT_IN_ROWS = {"name", "user_keys", "added_by_user"}
 _REMEDY = "Correct it under [families] in config.toml; docs/families.md lists the keys."
 
 
@@ -41,6 +42,7 @@ class Family:
     this_file: str = ""
     prefix_heading: str = ""
     user_keys: frozenset[str] = frozenset()
+    added_by_user: bool = False
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -75,13 +77,13 @@ def _family(name: str, built_in: Mapping[str, Any], user: Any) -> Family:
         _check_value(name, key, value)
     row["markers"] = {**built_in.get("markers", {}), **user.get("markers", {})}
     row = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
-    family = Family(name, user_keys=frozenset(user), **row)
+    family = Family(name, user_keys=frozenset(user), added_by_user=not built_in, **row)
     _check_templates(family)
     return family
 
 
 def _check_value(name: str, key: str, value: Any) -> None:
-    if key in ("name", "user_keys") or key not in {known.name for known in fields(Family)}:
+    if key not in {known.name for known in fields(Family)} - _NOT_IN_ROWS:
         raise UsageError(f"The family {name} has an unknown key, {key}", _REMEDY)
     if key == "markers":
         fits = isinstance(value, Mapping) and all(isinstance(v, str) and v for v in value.values())
@@ -98,6 +100,17 @@ def _check_value(name: str, key: str, value: Any) -> None:
 
 
 def _check_templates(family: Family) -> None:
+    for name in family.markers:
+        if any(name in texts for texts in _TEXT_FIELDS.values()):
+            raise UsageError(
+                f"In the family {family.name}, a marker cannot be called {name}, "
+                "which stands for text",
+                _REMEDY,
+            )
+    if any(name in family.markers for _, name in template_parts(family.prefix_heading)):
+        raise UsageError(
+            f"In the family {family.name}, prefix_heading is text and cannot hold a marker", _REMEDY
+        )
     for key, texts in _TEXT_FIELDS.items():
         for _, placeholder in template_parts(getattr(family, key)):
             if placeholder and placeholder not in (*texts, *family.markers):

@@ -3,17 +3,21 @@
 `gguf.GGUFReader` takes seconds for a large vocabulary and trusts every count that it reads.
 """
 
+import importlib.util
 import math
 import mmap
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import TypeVar
 
 from infill_lsp.errors import ModelError
 
 MAX_HEADER_BYTES = 256 << 20
+MAX_STRING_BYTES = 64 << 20
 MAX_VALUES = 2_000_000
 MAX_ENTRIES = 65_536
 
@@ -81,8 +85,24 @@ class _Reader:
         return list(struct.unpack_from(f"<{count}{code}", self.data, start))
 
     def string(self) -> str:
-        (length,) = _LENGTH.unpack_from(self.data, self.skip(8))
-        return self.data[self.skip(length) : self.at].decode(errors="replace")
+        return self.strings(1)[0]
+
+    def strings(self, count: int) -> list[str]:
+        """Most of a header is strings, so this loop avoids method calls."""
+        data, at, unpack = self.data, self.at, _LENGTH.unpack_from
+        end = min(len(data), MAX_HEADER_BYTES)
+        strings = []
+        for _ in range(count):
+            start = at + 8
+            length = unpack(data, at)[0] if start <= end else 0
+            at = start + length
+            if length > MAX_STRING_BYTES:
+                raise _Damaged("a length in its header is impossibly large")
+            if at > end:
+                break
+            strings.append(data[start:at].decode("utf-8", "replace"))
+        self.skip(at - self.at)  # Raises if the loop ran off the end.
+        return strings
 
     def value(self, kind: int) -> object:
         if kind != _ARRAY:
@@ -94,7 +114,7 @@ class _Reader:
         if self.values_left < 0:
             raise _Damaged(f"its header claims more than {MAX_VALUES:,} values")
         if kind == _STRING:
-            return [self.string() for _ in range(count)]
+            return self.strings(count)
         if kind not in _SCALARS:
             raise _Damaged(f"its header holds a value of unknown type {kind}")
         return self.scalars(_SCALARS[kind], count)
@@ -161,7 +181,7 @@ def _parse(path: Path, reader: _Reader) -> Header:
         metadata[key] = reader.value(reader.number("I"))
     tensors = tuple(reader.tensor() for _ in range(tensor_count))
     alignment = metadata.get("general.alignment", 32)
-    if not isinstance(alignment, int) or alignment <= 0:
+    if type(alignment) is not int or alignment <= 0:
         raise _Damaged("its alignment is not a positive number")
     data_start = reader.at + -reader.at % alignment
     return Header(path, metadata, tensors, data_start, len(reader.data))
@@ -171,15 +191,36 @@ def check_complete(header: Header) -> None:
     """Raise if the file ends before its last tensor does."""
     if not header.tensors:
         return
-    # Imported late: it brings numpy, which a command that reads no model need not wait for.
-    from gguf.constants import GGML_QUANT_SIZES
-
-    sizes = {int(kind): size for kind, size in GGML_QUANT_SIZES.items()}
     last = max(header.tensors, key=lambda tensor: tensor.offset)
     # A type newer than the gguf package is left for the engine to judge.
-    block, block_bytes = sizes.get(last.ggml_type, (1, 0))
+    block, block_bytes = _gguf_constants().GGML_QUANT_SIZES.get(last.ggml_type, (1, 0))
     needed = header.data_start + last.offset + last.elements // block * block_bytes
     if header.file_size < needed:
         raise ModelError(
             f"{header.path} is cut short: it has {header.file_size:,} of {needed:,} bytes", _AGAIN
         )
+
+
+def quantization(header: Header) -> str | None:
+    """The name that the file gives its mix of types, or else the type of its largest tensor."""
+    if not header.tensors:
+        return None
+    constants = _gguf_constants()
+    mixes = {int(mix): mix.name.partition("_")[2] for mix in constants.LlamaFileType}
+    types = {int(kind): kind.name for kind in constants.GGMLQuantizationType}
+    declared = header.get("general.file_type", int)
+    largest = max(header.tensors, key=lambda tensor: tensor.elements)
+    return (declared is not None and mixes.get(declared)) or types.get(largest.ggml_type)
+
+
+@cache
+def _gguf_constants() -> ModuleType:
+    """Loaded by itself, since its package imports numpy, which every start would wait for."""
+    package = importlib.util.find_spec("gguf")
+    assert package and package.origin
+    path = Path(package.origin).with_name("constants.py")
+    spec = importlib.util.spec_from_file_location("gguf.constants", path)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -33,11 +33,13 @@ class FoundMarkers:
 def find_markers(
     header: Header, vocabulary: Vocabulary, families: Sequence[Family]
 ) -> FoundMarkers:
-    keyed, warnings = _trusted_keys(header, vocabulary, families)
+    keyed, faults = _trusted_keys(header, vocabulary, families)
     fitting = [family for family in families if _fits(family, vocabulary, keyed)]
     family = max(fitting, key=_evidence, default=None) or _generic(vocabulary, families, keyed)
     if family is None:
-        return FoundMarkers(None, {}, warnings)
+        return FoundMarkers(None, {}, tuple(fault for _, fault in faults))
+    # Codestral's files have a key for a MID that its prompts never use.
+    warnings = [fault for role, fault in faults if role in family.markers]
     markers = {}
     for name, spelling in family.markers.items():
         token = vocabulary.find(spelling)
@@ -46,12 +48,18 @@ def find_markers(
             markers[name] = keyed[name]
         elif token is not None:
             markers[name] = Marker(token, vocabulary.spellings[token], FROM_VOCABULARY)
-    return FoundMarkers(family, markers, warnings)
+        else:
+            warnings.append(
+                f"The vocabulary lacks {spelling!r}, the {name} marker of {family.name}, "
+                "so prompts go without it"
+            )
+    return FoundMarkers(family, markers, tuple(warnings))
 
 
 def _trusted_keys(
     header: Header, vocabulary: Vocabulary, families: Sequence[Family]
-) -> tuple[dict[str, Marker], tuple[str, ...]]:
+) -> tuple[dict[str, Marker], list[tuple[str, str]]]:
+    """The markers that keys name, and each wrong key's role with what is wrong."""
     roles_by_token: dict[int | None, set[str]] = {}
     for family in families:
         for name, spelling in (*family.markers.items(), *(("stop", s) for s in family.stops)):
@@ -61,7 +69,7 @@ def _trusted_keys(
         roles_by_token.setdefault(token, {name})
 
     trusted: dict[str, Marker] = {}
-    warnings = []
+    faults = []
     for role, keys in ROLE_KEYS.items():
         for key in keys:
             token = header.get(f"tokenizer.ggml.{key}", int)
@@ -75,10 +83,16 @@ def _trusted_keys(
             else:
                 fault = key_fault(vocabulary, token)
             if fault:
-                warnings.append(f"The key {key} = {token} {fault}, so it is ignored")
+                faults.append((role, ignored_key(key, token, fault)))
             else:
                 trusted.setdefault(role, Marker(token, vocabulary.spellings[token], f"key {key}"))
-    return trusted, tuple(warnings)
+                # No later key may give the same token another role.
+                roles_by_token.setdefault(token, {role})
+    return trusted, faults
+
+
+def ignored_key(key: str, token: int, fault: str) -> str:
+    return f"The key {key} = {token} {fault}, so it is ignored"
 
 
 def key_fault(vocabulary: Vocabulary, token: int) -> str | None:
@@ -100,9 +114,9 @@ def _fits(family: Family, vocabulary: Vocabulary, keyed: Mapping[str, Marker]) -
     )
 
 
-def _evidence(family: Family) -> tuple[bool, int, bool]:
-    """Among families that share their spellings, the one that asks most of the file wins."""
-    return bool(family.pre_tokenizer), len(family.requires), bool(family.user_keys)
+def _evidence(family: Family) -> tuple[bool, bool, int]:
+    """Among families that fit, the user's own wins, then the one that asks most of the file."""
+    return family.added_by_user, bool(family.pre_tokenizer), len(family.requires)
 
 
 def _generic(

@@ -1,15 +1,18 @@
 """Everything that a prompt needs to know of a model, read from its file alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from infill_lsp.model.families import Family
 from infill_lsp.model.header import Header, check_complete, read_header
-from infill_lsp.model.markers import Marker, find_markers, key_fault
+from infill_lsp.model.markers import Marker, find_markers, ignored_key, key_fault
+from infill_lsp.model.splits import parts
 from infill_lsp.model.vocabulary import Vocabulary
 
 PREFIX_ONLY = "prefix-only"
+
+_STOP_KEYS = ("eot_token_id", "fim_pad_token_id", "fim_rep_token_id", "fim_sep_token_id")
 
 
 @dataclass(frozen=True)
@@ -35,32 +38,46 @@ class Profile:
         known = 0 <= token < len(self.vocabulary)
         return not known or token in self.stops or self.vocabulary.is_control(token)
 
+    def without_markers(self) -> "Profile":
+        """The same model, prompted with the prefix alone."""
+        return replace(self, family=_prefix_only(self.vocabulary), markers={})
+
 
 def read_profile(path: Path, families: Sequence[Family]) -> Profile:
     header = read_header(path)
     check_complete(header)
+    if (split := parts(path))[0] == path:
+        for part in split[1:]:
+            check_complete(read_header(part))
     vocabulary = Vocabulary(header)
     found = find_markers(header, vocabulary, families)
-    family = found.family or Family(
-        PREFIX_ONLY, order="{prefix}", leading_space=vocabulary.adds_space
-    )
+    family = found.family or _prefix_only(vocabulary)
     warnings = list(found.warnings)
 
     stops = {marker.id for marker in found.markers.values()}
     stops |= {token for s in family.stops if (token := vocabulary.find(s)) is not None}
-    if (eos := _sentence_token(header, vocabulary, "eos")) is not None:
+    if (eos := _sentence_token(header, vocabulary, "eos", warnings)) is not None:
         stops.add(eos)
-    if (eot := header.get("tokenizer.ggml.eot_token_id", int)) is not None and eot not in stops:
-        if fault := key_fault(vocabulary, eot):
-            warnings.append(f"The key eot_token_id = {eot} {fault}, so it is ignored")
+    for key in _STOP_KEYS:
+        stop = header.get(f"tokenizer.ggml.{key}", int)
+        if stop is None or stop in stops:
+            continue
+        if fault := key_fault(vocabulary, stop):
+            warnings.append(ignored_key(key, stop, fault))
         else:
-            stops.add(eot)
+            stops.add(stop)
 
     adds_bos = _adds_bos(header, vocabulary, family)
-    bos = _sentence_token(header, vocabulary, "bos") if adds_bos else None
+    bos = _sentence_token(header, vocabulary, "bos", warnings) if adds_bos else None
+    if adds_bos and bos is None:
+        warnings.append("Prompts should begin with a BOS token, but the file names none")
     return Profile(
         header, vocabulary, family, found.markers, bos, frozenset(stops), tuple(warnings)
     )
+
+
+def _prefix_only(vocabulary: Vocabulary) -> Family:
+    return Family(PREFIX_ONLY, order="{prefix}", leading_space=vocabulary.adds_space)
 
 
 def _adds_bos(header: Header, vocabulary: Vocabulary, family: Family) -> bool:
@@ -70,8 +87,13 @@ def _adds_bos(header: Header, vocabulary: Vocabulary, family: Family) -> bool:
     return next(choice for choice in choices if choice is not None)
 
 
-def _sentence_token(header: Header, vocabulary: Vocabulary, name: str) -> int | None:
-    token = header.get(f"tokenizer.ggml.{name}_token_id", int)
-    if token is not None and 0 <= token < len(vocabulary):
-        return token
+def _sentence_token(
+    header: Header, vocabulary: Vocabulary, name: str, warnings: list[str]
+) -> int | None:
+    key = f"{name}_token_id"
+    if (token := header.get(f"tokenizer.ggml.{key}", int)) is not None:
+        # Only the range is judged: some files type these as ordinary tokens.
+        if 0 <= token < len(vocabulary):
+            return token
+        warnings.append(ignored_key(key, token, f"{key_fault(vocabulary, token)}"))
     return vocabulary.find({"bos": "<s>", "eos": "</s>"}[name])
