@@ -1,0 +1,124 @@
+"""`infill check`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Column, Table
+
+from infill_lsp.cli import options
+from infill_lsp.cli.output import console, note, print_json
+from infill_lsp.cli.progress import download_bar
+from infill_lsp.engines.wheel import find_devices
+from infill_lsp.errors import ModelError, UsageError, printable
+from infill_lsp.model import locate
+from infill_lsp.model.splits import parts
+from infill_lsp.settings import Settings
+
+if TYPE_CHECKING:
+    from infill_lsp.compat.report import Report
+
+LOCAL_FOLDER = Path("models")
+
+_MODELS_HELP = "GGUF files, folders of them, or names from `infill models list`."
+
+
+def check(
+    context: typer.Context,
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help=_MODELS_HELP)],
+    static: Annotated[bool, typer.Option("--static", help="Read the files; run nothing.")] = False,
+    as_json: options.Json = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
+    speed: Annotated[bool, typer.Option(help="Show speed and memory in tables.")] = True,
+    context_size: options.ContextSize = None,
+    threads: options.Threads = None,
+    gpu_layers: options.GpuLayers = None,
+    batch_size: options.BatchSize = None,
+) -> None:
+    """Say whether models work for infilling, and why not. Exits with 1 if one is broken."""
+    from infill_lsp.compat.markdown import to_markdown
+    from infill_lsp.compat.report import Verdict
+
+    if as_json and markdown:
+        raise UsageError("--json and --markdown cannot be combined", "Choose one.")
+    reports = list(_check_all(models, options.settings_from(context).settings, static))
+    if as_json:
+        print_json([asdict(report) for report in reports])
+    elif markdown:
+        # Bytes, since a redirected stdout on Windows cannot encode every marker.
+        sys.stdout.buffer.write(f"{to_markdown(reports, speed=speed)}\n".encode())
+    else:
+        _print_tables(reports, speed)
+    raise typer.Exit(int(any(report.verdict == Verdict.BROKEN for report in reports)))
+
+
+def _check_all(names: Sequence[str], settings: Settings, static: bool) -> Iterator["Report"]:
+    from infill_lsp.compat.runner import check_model, unavailable
+
+    # An engine that cannot run here is no fault of a model's, so this ends the command.
+    gpu = not static and any(device.is_gpu for device in find_devices())
+    gpu = gpu and settings.gpu_layers != 0
+    seen = set()
+    for name in chain.from_iterable(map(_models_in, names)):
+        try:
+            model = _obtain(name, static, gpu)
+        except ModelError as error:
+            yield unavailable(name, error)
+            continue
+        if model.path not in seen:
+            seen.add(model.path)
+            if not static:
+                note(f"Checking {model.name}")
+            yield check_model(model, settings, static=static, gpu=gpu)
+
+
+def _models_in(name: str) -> list[str]:
+    """The models in a folder and below it. Any other name stands for itself."""
+    if not os.path.isdir(name):  # noqa: PTH112 (pathlib raises on an impossible name)
+        return [name]
+    files = (path for path in Path(name).rglob("*.gguf") if not path.is_dir())
+    # A projector belongs to a vision model, and is no model itself.
+    firsts = {parts(path)[0] for path in files if not path.name.startswith(("mmproj", "."))}
+    return [str(path.absolute()) for path in sorted(firsts)] or [name]
+
+
+def _obtain(name: str, static: bool, gpu: bool) -> locate.Located:
+    if model := locate.find_model(name, gpu=gpu, local_folder=LOCAL_FOLDER):
+        return model
+    if static:
+        raise ModelError(
+            f"{name} is not on disk, and --static downloads nothing",
+            f"Run `infill models pull {name}` first.",
+        )
+    note(f"Downloading {locate.describe_download(name, gpu=gpu)}")
+    with download_bar() as report:
+        return locate.fetch_model(name, gpu=gpu, report=report)
+
+
+def _print_tables(reports: Sequence["Report"], speed: bool) -> None:
+    from infill_lsp.compat.rows import detail_rows, matrix_rows
+
+    for report in reports:
+        print_section(report.model, detail_rows(report, speed=speed))
+    if len(reports) > 1:
+        print_section("Summary", matrix_rows(reports, speed=speed))
+
+
+def print_section(title: str, rows: Iterable[Sequence[str]]) -> None:
+    cells = [["", *map(printable, row)] for row in rows]
+    table = Table.grid(*(Column(overflow="fold") for _ in cells[0]), padding=(0, 2))
+    for row in cells:
+        table.add_row(*row)
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = 1000  # A script or a log gets each row on one line.
+    screen.print(printable(title), style="bold")
+    for line in screen.render_lines(table, pad=False):
+        text = "".join(segment.text for segment in line).rstrip()
+        print(text.encode(screen.encoding, "backslashreplace").decode(screen.encoding))
+    print()

@@ -1,0 +1,108 @@
+"""What `infill doctor` finds. It goes as far as it can, and never downloads."""
+
+import platform
+import time
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from infill_lsp.compat.gpu import UnusedGpu, find_unused_gpu
+from infill_lsp.compat.inspection import inspect_file, read_facts
+from infill_lsp.compat.probes import built_in_probes
+from infill_lsp.compat.report import Facts, Severity
+from infill_lsp.engines.wheel import Device, find_devices
+from infill_lsp.errors import InfillError, ModelError
+from infill_lsp.model.families import load_families
+from infill_lsp.model.locate import find_model
+from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.paths import config_file, models_folder
+from infill_lsp.settings import Resolved, Settings
+from infill_lsp.suggest.loading import start_pipeline
+
+
+@dataclass(frozen=True)
+class ModelInUse:
+    name: str
+    path: str
+    file: Facts
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One completion, through the pipeline that editors use."""
+
+    above: str
+    text: str
+    confidence: float
+    stop: str
+    timings: dict[str, float]
+
+
+@dataclass
+class Diagnosis:
+    installation: dict[str, str]
+    settings: dict[str, dict[str, Any]]
+    problems: list[str]
+    notes: list[str] = field(default_factory=list)
+    devices: list[Device] = field(default_factory=list)
+    unused_gpu: UnusedGpu | None = None
+    model: ModelInUse | None = None
+    completion: Sample | None = None
+
+
+async def diagnose(resolved: Resolved, local_folder: Path) -> Diagnosis:
+    settings = {
+        name: {"value": value, "source": resolved.sources[name]}
+        for name, value in asdict(resolved.settings).items()
+    }
+    found = Diagnosis(_installation(), settings, [str(problem) for problem in resolved.problems])
+    try:
+        found.devices = find_devices()
+        found.unused_gpu = find_unused_gpu(found.devices)
+        gpu = resolved.settings.gpu_layers != 0 and any(one.is_gpu for one in found.devices)
+        profile = _read_model(found, resolved.settings, gpu, local_folder)
+        found.completion = await _complete(profile, resolved.settings, gpu)
+    except InfillError as problem:
+        found.problems.append(str(problem))
+    return found
+
+
+def _installation() -> dict[str, str]:
+    return {
+        **{package: version(package) for package in ("infill-lsp", "xllamacpp")},
+        "python": platform.python_version(),
+        "system": platform.platform(),
+        "config_file": str(config_file()),
+        "models_folder": str(models_folder()),
+    }
+
+
+def _read_model(found: Diagnosis, settings: Settings, gpu: bool, local_folder: Path) -> Profile:
+    families = load_families(settings.families)
+    model = find_model(settings.model, gpu=gpu, local_folder=local_folder)
+    if model is None:
+        pull = " ".join(filter(None, ("infill models pull", settings.model)))
+        raise ModelError(
+            f"{settings.model or 'The default model'} is not on disk", f"Run `{pull}`."
+        )
+    profile = read_profile(model.path, families)
+    facts = read_facts(profile)
+    found.model = ModelInUse(model.name, str(model.path), facts)
+    for finding in inspect_file(profile, facts):
+        (found.problems if finding.severity == Severity.FAULT else found.notes).append(str(finding))
+    return profile
+
+
+async def _complete(profile: Profile, settings: Settings, gpu: bool) -> Sample:
+    cursor = built_in_probes()[0].cursor
+    started = time.perf_counter()
+    pipeline = await start_pipeline(profile, settings, gpu=gpu)
+    load_ms = round((time.perf_counter() - started) * 1000, 1)
+    try:
+        completion = await pipeline.complete(cursor)
+    finally:
+        pipeline.engine.stop()
+    timings = {"load_ms": load_ms, **completion.timings}
+    above = cursor.text[: cursor.offset]
+    return Sample(above, completion.text, completion.confidence, completion.stop, timings)

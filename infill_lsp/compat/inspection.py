@@ -1,0 +1,130 @@
+"""What a file says of itself, and what is wrong with that. Nothing here runs the model."""
+
+import re
+from collections.abc import Iterator
+
+from infill_lsp.compat.probes import round_trip_samples
+from infill_lsp.compat.report import Facts, Finding, MarkerToken, Severity, Token
+from infill_lsp.model.families import ROLES
+from infill_lsp.model.header import quantization
+from infill_lsp.model.profile import Profile
+from infill_lsp.model.vocabulary import BYTE, Vocabulary
+
+RECONVERT = "Get a newer conversion of the model."
+
+_INSTRUCT = "instruct"
+_SMALLEST_CONTEXT = 128
+_TUNED_TO_CHAT = re.compile(r"instruct|chat|\bit\b", re.IGNORECASE)
+
+
+def read_facts(profile: Profile) -> Facts:
+    header, spellings = profile.header, profile.vocabulary.spellings
+    return Facts(
+        family=profile.family.name,
+        markers={
+            name: MarkerToken(marker.id, marker.spelling, marker.source)
+            for name, marker in profile.markers.items()
+        },
+        bos=None if profile.bos is None else Token(profile.bos, spellings[profile.bos]),
+        stops=tuple(Token(token, spellings[token]) for token in sorted(profile.stops)),
+        architecture=header.get("general.architecture", str),
+        # The first part of a split model may hold the vocabulary alone.
+        has_weights=bool(header.tensors or header.get("split.count", int)),
+        quantization=quantization(header),
+        context_length=profile.context_length,
+        tuning=_tuning(profile),
+    )
+
+
+def _tuning(profile: Profile) -> str:
+    """A chat template alone proves nothing: many base models carry one."""
+    header = profile.header
+    if _TUNED_TO_CHAT.search(header.get("general.finetune", str) or ""):
+        return _INSTRUCT
+    template = header.get("tokenizer.chat_template", str)
+    if not template:
+        return "base"
+    eos = header.get("tokenizer.ggml.eos_token_id", int)
+    ends_a_turn = eos in profile.stops and profile.vocabulary.spellings[eos or 0] in template
+    return _INSTRUCT if ends_a_turn else "unknown"
+
+
+def inspect_file(profile: Profile, facts: Facts) -> Iterator[Finding]:
+    yield from _marker_findings(profile)
+    yield from _vocabulary_findings(profile)
+    if facts.context_length is not None and facts.context_length < _SMALLEST_CONTEXT:
+        yield Finding(
+            Severity.FAULT,
+            f"Its context length of {facts.context_length} leaves no room for a prompt",
+            RECONVERT,
+        )
+    if not profile.can_infill:
+        yield Finding(
+            Severity.NOTE,
+            "It has no fill-in-the-middle markers, so it cannot see below the cursor",
+            "`infill models list` shows models that can. If this one has markers of its own, "
+            "add its family to config.toml.",
+        )
+    elif facts.tuning == _INSTRUCT:
+        yield Finding(
+            Severity.NOTE,
+            "It is tuned to follow instructions",
+            "Prefer its base model, which is likely to infill better.",
+        )
+
+
+def _marker_findings(profile: Profile) -> Iterator[Finding]:
+    can_stamp = profile.markers.keys() >= set(ROLES)
+    for warning in profile.warnings:
+        remedy = RECONVERT
+        if can_stamp and re.match(r"The key (?!bos_|eos_)", warning):
+            remedy = "For other llama.cpp tools, `infill models stamp` writes a mended copy."
+        yield Finding(Severity.WARNING, warning, remedy)
+    is_control = profile.vocabulary.is_control
+    if untyped := [name for name, marker in profile.markers.items() if not is_control(marker.id)]:
+        yield Finding(
+            Severity.WARNING,
+            f"Markers not typed as control tokens: {', '.join(untyped)}",
+            "Nothing to do for infill, which goes by their IDs; other tools may print them.",
+        )
+    if profile.family.name == "generic":
+        yield Finding(
+            Severity.NOTE,
+            "Its markers belong to no known family, so it gets the usual order, PRE SUF MID",
+            "If it needs another, add its family to config.toml.",
+        )
+
+
+def _vocabulary_findings(profile: Profile) -> Iterator[Finding]:
+    vocabulary = profile.vocabulary
+    if missing := _unspellable(vocabulary):
+        yield Finding(
+            Severity.WARNING,
+            f"Its vocabulary cannot round-trip code: no token spells {missing[:20]!r}",
+            RECONVERT,
+        )
+    if vocabulary.tokenizer != "gpt2":
+        return
+    if not profile.header.items("tokenizer.ggml.merges", str):
+        yield Finding(Severity.FAULT, "Its BPE vocabulary has no merges", RECONVERT)
+    if vocabulary.pre_tokenizer is None:
+        yield Finding(
+            Severity.WARNING,
+            "It names no pre-tokenizer, so code may be split otherwise than in training",
+            RECONVERT,
+        )
+
+
+def _unspellable(vocabulary: Vocabulary) -> str:
+    """Every tokenizer starts from single characters or bytes, so those must all be there."""
+    smallest = {
+        vocabulary.piece(token)
+        for token, spelling in enumerate(vocabulary.spellings)
+        if len(spelling) == 1 or vocabulary.types[token] == BYTE
+    }
+    return "".join(
+        char
+        for char in sorted(set("".join(round_trip_samples())))
+        if char.encode() not in smallest
+        and not all(bytes([byte]) in smallest for byte in char.encode())
+    )

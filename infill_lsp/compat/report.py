@@ -1,0 +1,129 @@
+"""What a check finds. `infill check --json` prints these, field for field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from infill_lsp.errors import printable
+
+
+class Verdict(StrEnum):
+    WORKS = "works"
+    WARNINGS = "works with warnings"
+    PREFIX_ONLY = "prefix only"
+    BROKEN = "broken"
+    NOT_RUN = "not run"
+
+
+class Severity(StrEnum):
+    FAULT = "fault"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    cause: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return printable(f"{self.cause.rstrip('.')}. {self.remedy}")
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    spelling: str
+
+
+@dataclass(frozen=True)
+class MarkerToken(Token):
+    source: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the file says of itself."""
+
+    family: str
+    markers: Mapping[str, MarkerToken]
+    bos: Token | None
+    stops: tuple[Token, ...]
+    architecture: str | None
+    has_weights: bool
+    quantization: str | None
+    context_length: int | None
+    tuning: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One reply as the engine gave it, before any rule shaped it."""
+
+    skill: str
+    file: str
+    expected: str
+    reply: str
+    right: bool
+    stopped: bool
+    leaked: str | None
+
+
+@dataclass(frozen=True)
+class Score:
+    passed: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.passed}/{self.total}"
+
+    @property
+    def is_poor(self) -> bool:
+        return self.passed * 2 < self.total
+
+
+@dataclass(frozen=True)
+class LayoutResult:
+    """A score of 0/0 was not asked for."""
+
+    fills_gap: Score
+    uses_suffix: Score
+    continues_mid_word: Score
+    stops_by_itself: Score
+    leaks_no_marker: Score
+    answers: tuple[Answer, ...]
+
+    @property
+    def solved(self) -> Score:
+        scores = (self.fills_gap, self.uses_suffix, self.continues_mid_word)
+        return Score(sum(score.passed for score in scores), sum(score.total for score in scores))
+
+
+@dataclass(frozen=True)
+class Speed:
+    load_seconds: float
+    read_tokens_per_second: float | None
+    written_tokens_per_second: float | None
+    memory_bytes: int | None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What the model did when it ran."""
+
+    layouts: Mapping[str, LayoutResult]
+    garbled_samples: tuple[str, ...]
+    speed: Speed
+    without_markers: LayoutResult | None = None
+    """Tried only when infilling fails, to tell bad weights from weights never taught to infill."""
+
+
+@dataclass(frozen=True)
+class Report:
+    model: str
+    path: str | None
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    file: Facts | None = None
+    run: Trial | None = None

@@ -1,0 +1,56 @@
+"""Checks one model from end to end. Whatever is wrong with the model ends up in its report."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from infill_lsp.compat.inspection import inspect_file, read_facts
+from infill_lsp.compat.judgement import judge_trial, verdict_of
+from infill_lsp.compat.probes import Probe, built_in_probes
+from infill_lsp.compat.report import Finding, Report, Severity, Trial, Verdict
+from infill_lsp.errors import EngineError, InfillError, ModelError
+from infill_lsp.model.families import load_families
+from infill_lsp.model.locate import Located
+from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.settings import Settings
+
+
+def check_model(
+    model: Located,
+    settings: Settings,
+    *,
+    static: bool = False,
+    gpu: bool = False,
+    probes: Sequence[Probe] | None = None,
+) -> Report:
+    findings: list[Finding] = []
+    facts = trial = None
+    try:
+        profile = read_profile(model.path, load_families(settings.families))
+        facts = read_facts(profile)
+        findings += inspect_file(profile, facts)
+        if not static and all(finding.severity != Severity.FAULT for finding in findings):
+            trial = _run(profile, settings, probes or built_in_probes(), gpu)
+            findings += judge_trial(trial, facts)
+    except (ModelError, EngineError) as error:
+        # The report is headed by the model's name, and may be published.
+        fault = _fault(error)
+        findings.append(replace(fault, cause=fault.cause.replace(str(model.path), model.path.name)))
+    findings.sort(key=lambda finding: list(Severity).index(finding.severity))
+    verdict = verdict_of(findings, facts, ran=trial is not None)
+    return Report(model.name, str(model.path), verdict, tuple(findings), facts, trial)
+
+
+def unavailable(name: str, error: InfillError) -> Report:
+    """The report for a name that leads to no file."""
+    return Report(name, None, Verdict.BROKEN, (_fault(error),))
+
+
+def _fault(error: InfillError) -> Finding:
+    return Finding(Severity.FAULT, error.cause, error.remedy)
+
+
+def _run(profile: Profile, settings: Settings, probes: Sequence[Probe], gpu: bool) -> Trial:
+    from infill_lsp.compat.trial import run_trial  # A static check must not wait for the engine.
+
+    return asyncio.run(run_trial(profile, settings, probes, gpu=gpu))

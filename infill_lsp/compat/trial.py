@@ -1,0 +1,127 @@
+"""Runs the probes on a model. Replies are read straight from the engine: the pipeline's rules
+would hide a model that never stops, or that writes its markers out."""
+
+import time
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+from dataclasses import replace
+
+import psutil
+
+from infill_lsp.compat.judgement import can_infill, score_answers
+from infill_lsp.compat.probes import SUFFIX, Probe, round_trip_samples
+from infill_lsp.compat.report import Answer, LayoutResult, Speed, Trial
+from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.protocol import Engine, Sampling, Usage
+from infill_lsp.model.profile import Profile
+from infill_lsp.model.vocabulary import NORMAL
+from infill_lsp.prompt.builder import Prompt, PromptBuilder
+from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.prompt.layout import Surroundings
+from infill_lsp.settings import Settings
+from infill_lsp.suggest.loading import start_pipeline
+
+_GREEDY = Sampling(temperature=0, top_k=1, top_p=1, repeat_penalty=1, seed=0)
+# Every gap is one short line, so a reply this long has run on.
+_MOST_TOKENS = 32
+
+
+async def run_trial(
+    profile: Profile, settings: Settings, probes: Sequence[Probe], *, gpu: bool
+) -> Trial:
+    started = time.perf_counter()
+    engine = (await start_pipeline(profile, settings, gpu=gpu)).engine
+    try:
+        load_seconds = time.perf_counter() - started
+        garbled = await _garbled_samples(profile, engine)
+        examiner = _Examiner(profile, engine, probes)
+        can_anchor = profile.can_infill and not profile.family.is_suffix_first
+        names = ("anchored", "plain") if can_anchor else ("plain",)
+        layouts = {name: await examiner.examine(profile, name) for name in names}
+        without_markers = None
+        if profile.can_infill and not can_infill(layouts):
+            without_markers = await examiner.examine(profile.without_markers(), "plain")
+        speed = _speed(load_seconds, examiner.usages, engine)
+        return Trial(layouts, garbled, speed, without_markers)
+    finally:
+        engine.stop()
+
+
+class _Examiner:
+    def __init__(self, profile: Profile, engine: Engine, probes: Sequence[Probe]) -> None:
+        self.usages: list[Usage] = []
+        self._engine = engine
+        self._probes = probes
+        self._markers = _marker_spellings(profile)
+
+    async def examine(self, profile: Profile, layout: str) -> LayoutResult:
+        # Default settings, so that the user's budget cannot cut a probe short.
+        settings = Settings(layout=layout)
+        builder = PromptBuilder(profile, self._engine)
+        answers = []
+        for number, probe in enumerate(self._probes):
+            if probe.skill == SUFFIX and not profile.can_infill:
+                continue
+            cursor = replace(probe.cursor, key=str(number))
+            prompt = await builder.build(cursor, settings, Surroundings(probe.file))
+            reply, stopped = await self._generate(profile, prompt)
+            leaked = next((marker for marker in self._markers if marker in reply), None)
+            right = probe.accepts(reply)
+            answers.append(
+                Answer(probe.skill, probe.file, probe.example, reply, right, stopped, leaked)
+            )
+        return score_answers(answers, has_markers=profile.can_infill)
+
+    async def _generate(self, profile: Profile, prompt: Prompt) -> tuple[str, bool]:
+        """The reply, less the typed text that healing made it repeat, and whether it ended."""
+        said, stopped, usage = "", False, Usage()
+        typed = len(prompt.constraint.text)
+        steps = self._engine.generate(prompt.tokens, _MOST_TOKENS, prompt.constraint, _GREEDY)
+        async with aclosing(steps):
+            async for step in steps:
+                usage = step.usage
+                if stopped := profile.ends_infill(step.token):
+                    break
+                said += step.text
+                # With no suffix to meet there is no reason to stop, and one line is enough.
+                if not profile.can_infill and "\n" in said[typed:].lstrip():
+                    break
+        self.usages.append(usage)
+        return said[typed:], stopped
+
+
+def _marker_spellings(profile: Profile) -> list[str]:
+    vocabulary = profile.vocabulary
+    added = (token for token, kind in enumerate(vocabulary.types) if kind != NORMAL)
+    markers = {*profile.stops, *filter(vocabulary.is_special, added)}
+    return sorted({vocabulary.spellings[token].lstrip("▁ ") for token in markers} - {""})
+
+
+async def _garbled_samples(profile: Profile, engine: Engine) -> tuple[str, ...]:
+    samples = round_trip_samples()
+    encoded = await Encoder(profile, engine).encode_all(samples)
+    return tuple(
+        sample
+        for sample, tokens in zip(samples, encoded, strict=True)
+        if profile.vocabulary.bytes_of(tokens) != sample.encode()
+    )
+
+
+def _speed(load_seconds: float, usages: Sequence[Usage], engine: Engine) -> Speed:
+    memory = None
+    if isinstance(engine, EmbeddedEngine):
+        with suppress(psutil.Error):
+            memory = psutil.Process(engine.pid).memory_info().rss
+    # A reply's first token comes with the prompt, and is timed with it.
+    written = sum(max(0, usage.generated_tokens - 1) for usage in usages)
+    read = sum(usage.evaluated_tokens for usage in usages)
+    return Speed(
+        round(load_seconds, 1),
+        _per_second(read, sum(usage.prompt_ms for usage in usages)),
+        _per_second(written, sum(usage.generate_ms for usage in usages)),
+        memory,
+    )
+
+
+def _per_second(tokens: int, milliseconds: float) -> float | None:
+    return round(tokens / milliseconds * 1000, 1) if tokens and milliseconds else None
