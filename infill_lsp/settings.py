@@ -87,6 +87,9 @@ class Settings:
         high=65_536,
         reloads=True,
     )
+    flash_attention: str = _setting(
+        "auto", str, "llama.cpp's flash attention.", choices=("auto", "on", "off"), reloads=True
+    )
     families: Mapping[str, Any] | None = _setting(
         None, dict, "Your own model families, or changes to ours.", reloads=True
     )

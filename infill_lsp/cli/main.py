@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from infill_lsp.cli import models
+from infill_lsp.cli import bench, models
+from infill_lsp.cli.check import check
 from infill_lsp.cli.complete import complete_or_prompt
+from infill_lsp.cli.doctor import doctor
 from infill_lsp.cli.output import note
 from infill_lsp.cli.stats import stats
 from infill_lsp.errors import InfillError, UsageError
@@ -28,7 +30,10 @@ app = typer.Typer(
 app.command("complete", help="Print what the model would insert at a cursor.")(complete_or_prompt)
 app.command("prompt", help="Show the prompt that `complete` would send.")(complete_or_prompt)
 app.add_typer(models.app, name="models")
+app.command()(check)
+app.command()(doctor)
 app.command()(stats)
+app.add_typer(bench.app, name="bench")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,6 +1,6 @@
-"""The progress bar for downloads and conversions."""
+"""Progress bars, drawn on stderr."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich import progress as bars
@@ -45,3 +45,26 @@ def download_bar() -> Iterator[Report]:
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+@contextmanager
+def counting_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """For steps that are counted. A pipe gets a line at every tenth."""
+    screen = console(stderr=True)
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
+    with bars.Progress(
+        *columns,
+        bars.TimeRemainingColumn(),
+        console=screen,
+        transient=True,
+        redirect_stdout=False,
+        disable=not screen.is_interactive,
+    ) as bar:
+        task = bar.add_task("Loading")
+
+        def advance(label: str, done: int, total: int) -> None:
+            bar.update(task, description=label, completed=done, total=total)
+            if bar.disable and done % 10 == 0:
+                note(f"{label}: {done} of {total}")
+
+        yield advance

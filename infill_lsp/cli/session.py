@@ -8,7 +8,7 @@ from infill_lsp.cli.output import note
 from infill_lsp.cli.progress import download_bar
 from infill_lsp.model.locate import Progress
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Loaded, Observer, load
+from infill_lsp.suggest.loading import Chosen, Loaded, Observer, choose_model, load
 
 LOCAL_MODELS = Path("models")
 
@@ -26,6 +26,11 @@ class _TerminalObserver(Observer):
 
     def notice(self, message: str) -> None:
         note(message)
+
+
+async def located_model(settings: Settings) -> Chosen:
+    with ExitStack() as bars:
+        return await choose_model(settings, _TerminalObserver(bars), LOCAL_MODELS)
 
 
 @asynccontextmanager

@@ -33,6 +33,8 @@ def _parameters(request: dict[str, Any]) -> Any:
     parameters = xllamacpp.CommonParams()
     parameters.model.path = request["model"]
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = request["threads"]
+    flash_attention = {"auto": -1, "off": 0, "on": 1}[request["flash_attention"]]
+    parameters.flash_attn_type = xllamacpp.llama_flash_attn_type(flash_attention)
     parameters.verbosity = _ERRORS_ONLY
     parameters.ui = parameters.endpoint_slots = False
     parameters.cors_origins = "http://infill.invalid"

@@ -115,6 +115,7 @@ class EmbeddedEngine(LlamaClient):
             "model": str(model.absolute()),
             "folder": str(child.folder),
             "threads": settings.threads or -1,
+            "flash_attention": settings.flash_attention,
             "parameters": {
                 "hostnames": [socket or "127.0.0.1"],
                 "api_keys": [key],

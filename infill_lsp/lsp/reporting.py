@@ -22,8 +22,7 @@ class Reporter:
     def say_once(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         if message not in self._said:
             self._said.add(message)
-            text = f"infill: {printable(message)}"
-            self._server.window_show_message(types.ShowMessageParams(kind, text))
+            self._server.window_show_message(types.ShowMessageParams(kind, printable(message)))
 
     async def ask(self, question: str, yes: str) -> bool:
         actions = [types.MessageActionItem(yes), types.MessageActionItem("Not now")]

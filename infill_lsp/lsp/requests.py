@@ -38,10 +38,11 @@ class Requests:
         self._running = cursor.key, task
         return task
 
-    def prepare(self, cursor: Cursor) -> None:
+    def prepare(self, cursor: Cursor, on_prepared: Callable[[int], None]) -> None:
+        """`on_prepared` gets the number of context snippets, unless something interrupts."""
         if self._preparing:
             self._preparing.cancel()
-        self._preparing = asyncio.create_task(self._prepare(cursor))
+        self._preparing = asyncio.create_task(self._prepare(cursor, on_prepared))
 
     def changed(self, key: str) -> None:
         if self._running and self._running[0] == key:
@@ -76,7 +77,7 @@ class Requests:
             round((time.perf_counter() - started) * 1000),
         )
 
-    async def _prepare(self, cursor: Cursor) -> None:
+    async def _prepare(self, cursor: Cursor, on_prepared: Callable[[int], None]) -> None:
         if self._running:
             await asyncio.wait([self._running[1]])
         if self._backend.has_failed or (cursor.path and is_excluded(cursor.path)):
@@ -85,6 +86,6 @@ class Requests:
             try:
                 await pipeline.prepare(cursor)
                 await asyncio.sleep(_REST_BEFORE_CONTEXT_SECONDS)
-                await pipeline.widen(cursor, self._open_files())
+                on_prepared(len((await pipeline.widen(cursor, self._open_files())).snippets))
             except EngineError as error:
                 self._backend.crashed(pipeline, error)

@@ -190,8 +190,14 @@ class InfillServer(LanguageServer):
 
     def _cursor(self, params: Any) -> None:
         position = types.Position(params.position.line, params.position.character)
-        if spot := self._spot(params.textDocument.uri, position):
-            self._requests.prepare(spot.cursor)
+        uri = params.textDocument.uri
+
+        def prepared(snippets: int) -> None:
+            done = {"textDocument": {"uri": uri}, "snippets": snippets}
+            self.protocol.notify("infill/prepared", done)
+
+        if spot := self._spot(uri, position):
+            self._requests.prepare(spot.cursor, prepared)
 
     def _accepted(self, params: Any) -> None:
         partial = getattr(params, "partial", False) is True

@@ -10,6 +10,7 @@ from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Engine, Sampling, Usage
 from infill_lsp.model.profile import Profile
 from infill_lsp.prompt.builder import Prompt, PromptBuilder
+from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.cache import Shown
 from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, LIMIT, UNSURE, Completion
@@ -60,17 +61,18 @@ class Pipeline:
     async def prepare(self, cursor: Cursor) -> None:
         await self.engine.prefill((await self.prompt(cursor)).tokens)
 
-    async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> None:
+    async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> Surroundings:
         """Add project context. It counts only once evaluated, so no keystroke waits for it."""
         budget = self._prompts.room_for_context(self._settings)
         if budget <= 0 or not cursor.path or self._context.is_fresh(cursor):
-            return
+            return self._context.current(cursor)
         window = (await self.prompt(cursor)).window
         surroundings = await self._context.propose(cursor, window, open_files, budget)
         trial = self._prompts.copy()
         await self.engine.prefill((await trial.build(cursor, self._settings, surroundings)).tokens)
         self._prompts = trial
         self._context.keep(cursor, surroundings)
+        return surroundings
 
     async def complete(self, cursor: Cursor) -> Completion:
         """The best guess, always from the model."""

@@ -1,0 +1,1 @@
+"""Benchmarks: the editor's own pipeline, beside llama.vim's request."""

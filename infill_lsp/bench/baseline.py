@@ -1,0 +1,43 @@
+"""llama.vim's request (January 2026), sent to the same engine build."""
+
+from contextlib import aclosing
+from dataclasses import replace
+
+from infill_lsp.document import Cursor
+from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.model.profile import Profile
+from infill_lsp.settings import Settings
+from infill_lsp.syntax.scan import indentation
+
+_LINES_ABOVE, _LINES_BELOW = 256, 64
+
+
+async def start_baseline(profile: Profile, settings: Settings, *, gpu: bool) -> EmbeddedEngine:
+    """The batch size matters: /infill cuts the prompt to it."""
+    return await EmbeddedEngine.start(profile, replace(settings, batch_size=1024), gpu=gpu)
+
+
+async def ask_baseline(engine: EmbeddedEngine, cursor: Cursor, seed: int) -> str:
+    """The text that the plugin would insert at the cursor."""
+    is_blank = not (cursor.left + cursor.right).strip()
+    above = cursor.text[: cursor.line_start].split("\n")[-_LINES_ABOVE - 1 :]
+    below = cursor.text[cursor.line_end :].removesuffix("\n").split("\n")[: _LINES_BELOW + 1]
+    body = {
+        "input_prefix": "\n".join(above),
+        "prompt": "" if is_blank else cursor.left,
+        "input_suffix": ("" if is_blank else cursor.right) + "\n".join(below) + "\n",
+        "n_indent": 0 if is_blank else len(indentation(cursor.left)),
+        "n_predict": 128,
+        "t_max_predict_ms": 250,
+        "top_k": 40,
+        "top_p": 0.9,
+        "samplers": ["top_k", "top_p", "infill"],
+        "n_cache_reuse": 256,
+        "seed": seed,
+    }
+    async with aclosing(engine.stream("/infill", body)) as events:
+        text = "".join([event["content"] async for event in events])
+    if is_blank:
+        # The model wrote the whole line; the plugin drops the indentation that is already there.
+        text = text[min(len(cursor.left), len(indentation(text))) :]
+    return text.rstrip("\n")

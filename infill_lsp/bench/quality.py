@@ -1,0 +1,101 @@
+"""Puts every case to each arm: the baseline, our pipeline cold, and our pipeline prepared."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from infill_lsp.bench.baseline import ask_baseline, start_baseline
+from infill_lsp.bench.cases import Case
+from infill_lsp.bench.humaneval import SINGLE_LINE, passes
+from infill_lsp.bench.journal import Answer, Journal
+from infill_lsp.model.profile import Profile
+from infill_lsp.settings import Settings
+from infill_lsp.suggest.loading import start_pipeline
+from infill_lsp.suggest.pipeline import Pipeline
+
+BASELINE, COLD, PREPARED = ARMS = ("baseline", "cold", "prepared")
+
+Ask = Callable[[Case], Awaitable[Answer]]
+Results = dict[str, dict[Case, Answer]]
+
+
+class QualityRun:
+    def __init__(
+        self, profile: Profile, settings: Settings, journal: Journal, seed: int, *, gpu: bool
+    ) -> None:
+        self._profile = profile
+        self._settings = settings
+        self._journal = journal
+        self._seed = seed
+        self._gpu = gpu
+
+    async def run(
+        self, cases: Sequence[Case], arms: Sequence[str], advance: Callable[[str, int, int], None]
+    ) -> Results:
+        results: Results = {}
+        for arm in arms:
+            # A task has no project around it, so preparing would add nothing.
+            keys = {c: self._key(arm, c) for c in cases if arm != PREPARED or c.cursor.root}
+            waiting = [case for case, key in keys.items() if key not in self._journal.answers]
+            if waiting:
+                async with self._asker(arm) as ask:
+                    for done, case in enumerate(waiting, len(keys) - len(waiting)):
+                        advance(arm, done, len(keys))
+                        self._journal.add(keys[case], await _tested(case, await ask(case)))
+            results[arm] = {case: self._journal.answers[key] for case, key in keys.items()}
+        return results
+
+    def _key(self, arm: str, case: Case) -> str:
+        """An answer is reused only for the same model, settings and text."""
+        header = self._profile.header
+        neutral = replace(self._settings, model=None, threads=-1)
+        setup = (header.path.name, header.file_size, self._seed if arm == BASELINE else neutral)
+        return f"{arm} {hashlib.sha256(repr(setup).encode()).hexdigest()[:12]} {case.fingerprint}"
+
+    @asynccontextmanager
+    async def _asker(self, arm: str) -> AsyncIterator[Ask]:
+        if arm == BASELINE:
+            baseline = await start_baseline(self._profile, self._settings, gpu=self._gpu)
+
+            async def ask(case: Case) -> Answer:
+                text = await ask_baseline(baseline, case.cursor, self._seed)
+                return Answer(text, text)
+
+            stop = baseline.stop
+        else:
+            pipeline = await start_pipeline(self._profile, self._settings, gpu=self._gpu)
+
+            async def ask(case: Case) -> Answer:
+                return await self._ask_pipeline(pipeline, case, prepared=arm == PREPARED)
+
+            stop = pipeline.engine.stop
+        try:
+            yield ask
+        finally:
+            stop()
+
+    async def _ask_pipeline(self, pipeline: Pipeline, case: Case, *, prepared: bool) -> Answer:
+        """Each hidden line is a document of its own, so no earlier context can hold it."""
+        cursor = case.cursor
+        if case.tests:
+            completion = await pipeline.complete(cursor)
+            return Answer(completion.text, "", completion.replace)
+        if prepared:
+            await pipeline.widen(cursor)
+        texts = []
+        for settings in (replace(self._settings, min_confidence=0), self._settings):
+            pipeline.configure(settings)
+            texts.append((await pipeline.suggest(cursor, invoked=False))[0].text)
+        return Answer(texts[0], texts[1])
+
+
+async def _tested(case: Case, answer: Answer) -> Answer:
+    if not case.tests:
+        return answer
+    # As in the published figures, the single-line task takes the first line alone.
+    guess = answer.guess.partition("\n")[0] if case.kind == SINGLE_LINE else answer.guess
+    text, offset = case.cursor.text, case.cursor.offset
+    program = f"{text[:offset]}{guess}{text[offset + answer.replace :]}\n{case.tests}"
+    return replace(answer, guess=guess, passed=await asyncio.to_thread(passes, program))
