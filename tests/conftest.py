@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import tiny
 
 settings.register_profile(
     "seeded",
@@ -53,6 +54,11 @@ def vocab_folder():
 def humaneval_folder():
     name = "humaneval-infilling"
     return _given("INFILL_TEST_DATA", f"a folder that holds {name}/") / name
+
+
+@pytest.fixture(scope="session")
+def greeter(tmp_path_factory):
+    return tiny.write_greeter(tmp_path_factory.mktemp("models") / "greeter.gguf")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,6 +10,7 @@ from infill_lsp.model.header import read_header
 from infill_lsp.model.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
 
 WIDTH = 64
+GREETER_WORDS = ("hello", " world", "leak", " one", " two", " six", " =")
 
 
 @dataclass(frozen=True)
@@ -149,3 +150,14 @@ def _tensors(vocab, says, otherwise, seed):
 
 def _choices(link):
     return link if isinstance(link, dict) else {link: 1.0}
+
+
+def write_greeter(path, vocab=None, middle="▁<MID>", end="▁<EOT>"):
+    """After the middle marker it says "hello world", ends, and would then say "leak" for ever.
+
+    After "=" it says " one", or less likely " two" or " six".
+    """
+    vocab = vocab or codellama(sentencepiece(*GREETER_WORDS))
+    numbers = {"▁one": 0.6, "▁two": 0.3, "▁six": 0.1}
+    says = [[middle, "hello", "▁world", end, "leak", "leak"], ["▁=", numbers]]
+    return write_model(path, vocab, says)
