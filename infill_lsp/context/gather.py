@@ -18,7 +18,7 @@ from infill_lsp.syntax.scan import enclosing_lines, indent_width
 from infill_lsp.syntax.trees import Definition, definitions
 
 _FILES_SEARCHED = 12
-_SIMILAR_SNIPPETS = 6
+_SIMILAR_SNIPPETS = 10
 _LINES_AROUND_EDIT = 3
 _OUTLINE_CHARACTERS = 500
 _SIGNATURE_CHARACTERS = 400

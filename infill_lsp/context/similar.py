@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from infill_lsp.context.project import IDENTIFIER
 
 _LINES_ABOVE, _LINES_BELOW = 6, 3
-_SHOWN_ABOVE, _SHOWN_BELOW = 4, 5
+_SHOWN_ABOVE, _SHOWN_BELOW = 2, 3
 _DECAY = 0.7
 _LONGEST_LINE = 200
 
