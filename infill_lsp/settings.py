@@ -124,7 +124,7 @@ class Settings:
     )
     seed: int = _setting(-1, int, "The sampler's seed. -1 is random.", low=-1, high=(1 << 32) - 1)
     min_confidence: float = _setting(
-        0.5,
+        0.65,
         float,
         "An automatic suggestion ends before its probability falls below this. "
         "Lower gives more suggestions, higher gives surer ones.",

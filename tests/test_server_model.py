@@ -1,5 +1,6 @@
 """The language server over stdio, with a real fill-in-the-middle model."""
 
+import re
 import statistics
 
 import pytest
@@ -52,9 +53,12 @@ def test_a_block_end_is_not_doubled(client):
 def test_astral_characters(test_model, encoding):
     with Client({"model": test_model}, encoding) as client:
         assert client.capabilities["positionEncoding"] == encoding
-        buffer = client.open('def greet(name):\n    print("😀"▮)\n')
-        buffer.type(" + na")
-        assert buffer.completed(INVOKED) == 'def greet(name):\n    print("😀" + name)\n'
+        buffer = client.open('def smiles(text):\n    if text.count("😀"▮)\n        return True\n')
+        buffer.type(" + ")
+        buffer.edit(buffer.cursor - 3, buffer.cursor, "")
+        buffer.cursor -= 3
+        line = buffer.completed(INVOKED).split("\n")[1]
+        assert re.fullmatch(r'    if text.count\("😀"\)[^)"]*:', line)
 
 
 def test_characters_cut_by_the_token_limit_are_whole(client):

@@ -249,3 +249,7 @@ async def test_every_edit_is_one_that_editors_can_show(left, right, says, invoke
 @pytest.mark.parametrize("says", ["a:\n  b()\nif d", "a:\n  b()\nif d > 1:\n  c()"])
 async def test_asking_by_hand_may_bridge_a_gap_with_several_lines(says):
     await check("if ▮ > 1:\n  c()", says, "if a:\n  b()\nif d > 1:\n  c()", invoked=True)
+
+
+async def test_a_bridge_does_not_double_the_right_sides_indentation():
+    await check("if a▮  go()", ":\n    go()\n", "if a:\n    go()", invoked=True)

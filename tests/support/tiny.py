@@ -158,6 +158,6 @@ def write_greeter(path, vocab=None, middle="▁<MID>", end="▁<EOT>"):
     After "=" it says " one", or less likely " two" or " six".
     """
     vocab = vocab or codellama(sentencepiece(*GREETER_WORDS))
-    numbers = {"▁one": 0.6, "▁two": 0.3, "▁six": 0.1}
+    numbers = {"▁one": 0.7, "▁two": 0.2, "▁six": 0.1}
     says = [[middle, "hello", "▁world", end, "leak", "leak"], ["▁=", numbers]]
     return write_model(path, vocab, says)

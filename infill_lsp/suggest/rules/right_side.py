@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from infill_lsp.suggest.place import Place
-from infill_lsp.syntax.scan import Lexeme, State, scan, state_after
+from infill_lsp.syntax.scan import Lexeme, State, indentation, scan, state_after
 
 _PUNCTUATION = ";,:"
 
@@ -38,8 +38,10 @@ def _bridge(text: str, place: Place, ended: bool) -> str | None:
     """Several lines, if the last of them leads into the text on the right."""
     if "\n" not in text:
         return None
-    if text.rstrip().endswith(place.right):
-        return text.rstrip().removesuffix(place.right)
+    if text.rstrip().endswith(repeated := place.right.lstrip()):
+        lead = text.rstrip().removesuffix(repeated)
+        # White space that the right side already has is not needed twice.
+        return lead[: max(len(lead.rstrip(" \t")), len(lead) - len(indentation(place.right)))]
     return text if ended else None
 
 
