@@ -157,21 +157,26 @@ def test_the_index_keeps_to_its_limits(tmp_path, monkeypatch):
     assert [path.name for path in project.Project(tmp_path).files] == ["z0.py", "z1.py", "z2.py"]
 
 
-async def test_context_counts_only_once_it_is_evaluated(tmp_path):
+async def test_context_counts_only_once_evaluated_and_resumes_where_it_was_interrupted(tmp_path):
     write(tmp_path, {"taxes.py": TAXES})
     pipeline, cursor = scripted_pipeline(), cursor_in(ASKING, root=tmp_path)
     before = await pipeline.prompt(cursor)
-    prefilling = asyncio.Event()
+    prefilling, attempts = asyncio.Event(), []
 
     async def slow_prefill(prompt):
+        attempts.append(text_of(prompt).partition("<|fim_prefix|>")[0])
         prefilling.set()
         await asyncio.Future()
 
     pipeline.engine.prefill = slow_prefill
-    widening = asyncio.create_task(pipeline.widen(cursor))
-    await prefilling.wait()
-    widening.cancel()
-    assert await pipeline.prompt(cursor) == before
+    for _ in range(2):
+        prefilling.clear()
+        widening = asyncio.create_task(pipeline.widen(cursor))
+        await prefilling.wait()
+        widening.cancel()
+        assert await pipeline.prompt(cursor) == before
+        write(tmp_path, {"taxes.py": TAXES + "changed = 1\n"})
+    assert attempts[0] == attempts[1]
 
 
 def test_a_resting_cursor_prepares_the_prompt_so_a_keystroke_stays_cheap(tmp_path):

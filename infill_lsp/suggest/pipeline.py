@@ -71,7 +71,7 @@ class Pipeline:
         trial = self._prompts.copy()
         await self.engine.prefill((await trial.build(cursor, self._settings, surroundings)).tokens)
         self._prompts = trial
-        self._context.keep(cursor, surroundings)
+        self._context.keep_proposal(cursor)
         return surroundings
 
     async def complete(self, cursor: Cursor) -> Completion:

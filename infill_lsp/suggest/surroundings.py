@@ -28,22 +28,25 @@ class ContextKeeper:
         self._encoder = encoder
         self._projects: dict[Path, Project] = {}
         self._kept: dict[str, _Kept] = {}
+        self._proposed: dict[str, _Kept] = {}
 
     def current(self, cursor: Cursor) -> Surroundings:
         kept = self._kept.get(cursor.key)
         return kept.surroundings if kept else Surroundings(cursor.shown_path)
 
     def is_fresh(self, cursor: Cursor) -> bool:
-        kept = self._kept.get(cursor.key)
-        if kept is None:
-            return False
-        paths = {snippet.path for snippet in kept.surroundings.snippets} - {cursor.shown_path}
-        if (root := cursor.root) and not all(may_take_context_from(root / p, root) for p in paths):
-            self.forget(cursor.key)
-            return False
-        return abs(cursor.offset - kept.offset) <= _CHARACTERS_SERVED
+        return _serves(self._kept, cursor)
 
     async def propose(
+        self, cursor: Cursor, window: range, open_files: Sequence[OpenFile], budget: int
+    ) -> Surroundings:
+        """An interrupted proposal is made again, so that the work spent on it adds up."""
+        if not _serves(self._proposed, cursor):
+            gathered = await self._gather(cursor, window, open_files, budget)
+            self._proposed[cursor.key] = _Kept(cursor.offset, gathered)
+        return self._proposed[cursor.key].surroundings
+
+    async def _gather(
         self, cursor: Cursor, window: range, open_files: Sequence[OpenFile], budget: int
     ) -> Surroundings:
         root = cursor.root
@@ -58,11 +61,26 @@ class ContextKeeper:
         # The best goes last, nearest to the cursor.
         return Surroundings(cursor.shown_path, root.name if root else "", tuple(reversed(chosen)))
 
-    def keep(self, cursor: Cursor, surroundings: Surroundings) -> None:
-        self._kept[cursor.key] = _Kept(cursor.offset, surroundings)
+    def keep_proposal(self, cursor: Cursor) -> None:
+        if proposed := self._proposed.pop(cursor.key, None):
+            self._kept[cursor.key] = proposed
 
     def forget(self, key: str) -> None:
         self._kept.pop(key, None)
+        self._proposed.pop(key, None)
 
     def forget_all(self) -> None:
         self._kept.clear()
+        self._proposed.clear()
+
+
+def _serves(contexts: dict[str, _Kept], cursor: Cursor) -> bool:
+    """Also drops a context that quotes a file which has since been ignored."""
+    kept = contexts.get(cursor.key)
+    if kept is None:
+        return False
+    paths = {snippet.path for snippet in kept.surroundings.snippets} - {cursor.shown_path}
+    if (root := cursor.root) and not all(may_take_context_from(root / p, root) for p in paths):
+        del contexts[cursor.key]
+        return False
+    return abs(cursor.offset - kept.offset) <= _CHARACTERS_SERVED

@@ -4,8 +4,9 @@ They see the reply as it grows, so that generation stops as soon as one of them 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from infill_lsp.suggest.place import Place
@@ -27,16 +28,18 @@ class _Line:
     after: State
 
 
-def _lines(text: str, place: Place) -> Iterator[_Line]:
+@lru_cache(maxsize=1)  # Every rule asks about the same reply in turn.
+def _lines(text: str, place: Place) -> Sequence[_Line]:
     """The lines to which the reply adds something other than white space."""
-    start, state = 0, State()
+    lines, start, state = [], 0, place.state
     for added in text.split("\n"):
         end = start + len(added)
         line = added if start else place.left + added
-        after = state_after(line + "\n", place.language, state)
+        after = state_after(added + "\n", place.language, state)
         if added.strip():
-            yield _Line(line, start, end, end < len(text), state, after)
+            lines.append(_Line(line, start, end, end < len(text), state, after))
         start, state = end + 1, after
+    return lines
 
 
 def broken_character(text: str, place: Place) -> int | None:
@@ -65,7 +68,7 @@ def end_of_line(text: str, place: Place) -> int | None:
 
 
 def leaves_the_block(text: str, place: Place) -> int | None:
-    lines = list(_lines(text, place))
+    lines = _lines(text, place)
     if not lines:
         return None
     first = place.left if place.left.strip() else lines[0].text
@@ -87,7 +90,7 @@ def leaves_the_block(text: str, place: Place) -> int | None:
 
 def end_of_paragraph(text: str, place: Place) -> int | None:
     """At the top level no dedent ever comes, so a blank line before the next statement ends it."""
-    lines = list(_lines(text, place))
+    lines = _lines(text, place)
     for last, line in pairwise(lines):
         if line.start > last.end + 1 and line.before.is_balanced and not indent_width(line.text):
             return last.end
