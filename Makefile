@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lint test test-editors vsix
+.PHONY: setup demo lint test test-editors test-neovim test-vscode
 
 setup: $(READY)
 
@@ -22,3 +22,16 @@ lint: $(READY)
 
 test: lint
 	$(BIN)/pytest -m 'not editor'
+
+test-editors: test-neovim test-vscode
+
+test-neovim: $(READY)
+	.ci/install-neovim
+	editors/nvim/lint
+	$(BIN)/pytest -m editor
+
+# code-server brings the Node that the build needs.
+test-vscode: export PATH := $(CURDIR)/.tools/code-server/bin:$(PATH)
+test-vscode: $(READY)
+	.ci/install-vscode
+	cd editors/vscode && npm ci && npm run lint && npm run vsix && npm test
