@@ -35,8 +35,7 @@ async def run_trial(
         load_seconds = time.perf_counter() - started
         garbled = await _garbled_samples(profile, engine)
         examiner = _Examiner(profile, engine, probes)
-        can_anchor = profile.can_infill and not profile.family.is_suffix_first
-        names = ("anchored", "plain") if can_anchor else ("plain",)
+        names = ("anchored", "plain") if profile.can_anchor else ("plain",)
         layouts = {name: await examiner.examine(profile, name) for name in names}
         without_markers = None
         if profile.can_infill and not can_infill(layouts):

@@ -30,6 +30,11 @@ class Profile:
         return bool(self.markers)
 
     @property
+    def can_anchor(self) -> bool:
+        """With the suffix first or absent, typing already costs only its own tokens."""
+        return self.can_infill and not self.family.is_suffix_first
+
+    @property
     def context_length(self) -> int | None:
         architecture = self.header.get("general.architecture", str)
         return self.header.get(f"{architecture}.context_length", int)

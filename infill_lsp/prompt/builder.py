@@ -78,13 +78,9 @@ class PromptBuilder:
         used = budget.above + budget.below + budget.typed
         return min(settings.context_tokens, self._context_size * 3 // 4 - used)
 
-    def can_anchor(self) -> bool:
-        """With the suffix first or absent, typing already costs only its own tokens."""
-        return self._profile.can_infill and not self._profile.family.is_suffix_first
-
     async def build(self, cursor: Cursor, settings: Settings, surroundings: Surroundings) -> Prompt:
         budget = self._budget(settings)
-        anchored = settings.layout == "anchored" and self.can_anchor()
+        anchored = settings.layout == "anchored" and self._profile.can_anchor
         below = self._below(cursor, budget, anchored)
 
         frame = self._frames.get(cursor.key)
