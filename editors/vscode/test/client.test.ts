@@ -237,6 +237,7 @@ describe("the client", needs(), () => {
       await typesAndSeesNothing();
       await editor.open("b.md");
       await typesAndSees("total", " = price + tax");
+      await editor.savesAs("b.md", "total");
       await editor.open("a.py");
       await editor.run("Infill: Turn On or Off for This Language");
       await editor.seesStatus(/ready/);

@@ -32,10 +32,6 @@ describe("the install offer", needs("server"), () => {
     assert.match(host.log(), /Starting .*globalStorage.*infill-lsp/);
 
     // Only a working server asks this.
-    await editor
-      .notification("Download")
-      .getByRole("button")
-      .first()
-      .waitFor({ state: "attached" });
+    await editor.notification("needs a model").waitFor();
   });
 });

@@ -27,7 +27,7 @@ const notebook = JSON.stringify({
       metadata: {},
       outputs: [],
       execution_count: null,
-      source: ["import numpy", "\n", "import pandas as pd"],
+      source: ["import numpy\n", "import pandas as pd"],
     },
   ],
 });
@@ -44,6 +44,7 @@ def save_settings(path: Path, settings: dict) -> None:${body}
 `;
 
 const files = {
+  "first.py": "import numpy as\nimport pandas as pd\n",
   "whole.py": add(""),
   "word.py": add(""),
   "through.py": add(""),
@@ -74,9 +75,8 @@ describe("with the real server and model", needs("server", "model"), () => {
     });
     await editor.seesStatus(/ready|error/, LOAD_PATIENCE_MS);
     assert.match(await editor.statusItem.innerText(), /ready/, editor.host.log());
-    await editor.open("whole.py", 2);
+    await editor.open("first.py");
     await editor.wakeUp();
-    await editor.open("word.py");
   });
   after(() => editor.stop());
 
@@ -136,28 +136,37 @@ describe("with the real server and model", needs("server", "model"), () => {
   it("extends the item selected in the suggest popup", async () => {
     const popup = editor.page.locator(".suggest-widget.visible");
     await editor.open("popup.py", 2);
-    await editor.type("return firs");
+    await editor.type("return ");
+    await editor.seesGhost("first + second");
     await editor.press("Control+Space");
-    await popup.locator(".monaco-list-row.focused", { hasText: "first" }).waitFor();
-    await editor.seesGhost("t + second");
+    await popup.locator(".monaco-list-row", { hasText: "second" }).waitFor();
+    await eventually(async () => {
+      await editor.press("ArrowDown");
+      assert.match(await popup.locator(".monaco-list-row.focused").innerText(), /second/);
+    });
+    await editor.seesGhost("second + first");
     await editor.press("Tab");
     await popup.waitFor({ state: "detached" });
-    await editor.seesGhost(" + second");
+    await editor.seesGhost(" + first");
     await editor.press("Tab");
-    await editor.savesAs("popup.py", add("return first + second"));
+    await editor.savesAs("popup.py", add("return second + first"));
   });
 
   it("suggests in an untitled file", async () => {
     await editor.run("File: New Untitled Text File");
     await editor.page.locator('.monaco-editor.focused[data-uri^="untitled:"]').waitFor();
-    await editor.type("import matplotlib.pyplot as");
+    await editor.type("import matplotlib.pyplot");
+    await editor.wakeUp();
+    await editor.type(" as");
     await editor.seesGhost(" plt");
     await editor.press("Tab", "Control+s");
     const name = editor.page.locator(".quick-input-widget input[type=text]");
     await eventually(async () => assert.match(await name.inputValue(), /project\/./));
     await name.fill(path.join(editor.host.project, "untitled.py"));
+    // The dialog ignores a click while it is still checking the name.
+    const confirm = editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" });
     await eventually(async () => {
-      if (await name.isVisible()) await name.press("Enter", { timeout: 1000 });
+      if (await confirm.isVisible()) await confirm.click({ timeout: 5000 });
       assert.equal(editor.read("untitled.py"), "import matplotlib.pyplot as plt");
     });
   });

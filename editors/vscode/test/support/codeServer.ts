@@ -11,6 +11,11 @@ const QUIET_EDITOR = {
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.activityBar.location": "hidden",
+  "workbench.editor.limit.enabled": true,
+  "workbench.editor.limit.value": 1,
+  "workbench.editor.languageDetection": false,
+  "breadcrumbs.enabled": false,
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
   "extensions.ignoreRecommendations": true,
@@ -26,6 +31,7 @@ const QUIET_EDITOR = {
   "editor.hover.enabled": "off",
   // Tests open the popup themselves, so that its timing decides nothing.
   "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
+  "editor.wordBasedSuggestions": "currentDocument",
   "editor.suggestOnTriggerCharacters": false,
 };
 

@@ -37,7 +37,10 @@ export class Editor {
       executablePath: tools.chromium,
       args: ["--disable-gpu", ...OFFLINE],
     });
-    this.#page = await this.#browser.newPage({ viewport: { width: 1000, height: 600 } });
+    this.#page = await this.#browser.newPage({
+      viewport: { width: 1000, height: 600 },
+      deviceScaleFactor: process.env.INFILL_SCREENSHOT ? 2 : 1,
+    });
     this.page.setDefaultTimeout(PATIENCE_MS);
     await this.page.goto(url);
     await this.statusItem.waitFor();
@@ -127,10 +130,13 @@ export class Editor {
 
   /** A picture of the editor and the status bar alone, sized for a README. */
   async photograph(file: string): Promise<void> {
-    await this.page.setViewportSize({ width: 760, height: 380 });
+    const [width, height] = [720, 350];
+    await this.page.setViewportSize({ width, height });
     await this.press("Control+b");
     await this.page.locator(".part.sidebar").waitFor({ state: "hidden" });
-    await this.page.screenshot({ path: file });
+    const titleBar = await this.page.locator(".part.titlebar").boundingBox();
+    const y = titleBar?.height ?? 0;
+    await this.page.screenshot({ path: file, clip: { x: 0, y, width, height: height - y } });
   }
 
   read(name: string): string {

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 
 /** Only a failing test waits this long; a passing one on a busy machine must never reach it. */
-export const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = 90_000;
 
 /** Repeats `check` until it stops throwing. When patience ends, its last error is the failure. */
 export async function eventually<T>(
