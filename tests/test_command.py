@@ -40,7 +40,7 @@ def test_every_form_of_input_gives_the_same_prompt(greeter, tmp_path):
     (tmp_path / "a.py").write_text("a\né = \nz\n")
     (tmp_path / "b.py").write_bytes("a\r\né = <FILL_ME>\r\nz".encode("utf-16"))
     inputs = [
-        [f"{tmp_path}/a.py:2:5"],
+        [f"{tmp_path}/a.py:2:5:"],
         [tmp_path / "b.py"],
         ["-"],
         ["--no-escape", "--in-prefix", "a\né = ", "--in-suffix", "\nz\n"],
@@ -109,7 +109,7 @@ def test_a_bad_model_gets_one_line(content, phrase, greeter, tmp_path):
         (["a.py:1:1", "--in-prefix", "a"], 2, "cannot be combined"),
         (["a.py:1:1", "--layout", "fancy"], 2, "anchored or plain"),
         (["a.py:1:1", "-n", "many"], 2, "--max-tokens"),
-        (["a.py:1:1", "--frobnicate"], 2, "--frobnicate"),
+        (["a.py:1:1", "--frobnicate"], 2, "--frobnicate. See `infill complete --help`"),
     ],
 )
 def test_bad_input_gets_one_line(arguments, status, phrase, greeter, tmp_path):

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from infill_lsp.bench.estimates import Estimate
     from infill_lsp.bench.scoring import Row
 
-app = typer.Typer(help="Measure the suggestions beside llama.vim's request.", no_args_is_help=True)
+app = typer.Typer(
+    help="Measure the suggestions, beside those of the llama.vim plugin.", no_args_is_help=True
+)
 
 
 @app.command()

@@ -30,7 +30,7 @@ _MODELS_HELP = "GGUF files, folders of them, or names from `infill models list`.
 
 def check(
     context: typer.Context,
-    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help=_MODELS_HELP)],
+    models: Annotated[list[str], typer.Argument(metavar="MODEL", help=_MODELS_HELP)],
     static: Annotated[bool, typer.Option("--static", help="Read the files; run nothing.")] = False,
     as_json: options.Json = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,

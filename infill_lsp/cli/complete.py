@@ -13,11 +13,11 @@ from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.document import Cursor
 from infill_lsp.errors import printable
 from infill_lsp.settings import Settings
+from infill_lsp.suggest.completion import LIMIT, Completion
 
 if TYPE_CHECKING:
     from infill_lsp.model.profile import Profile
     from infill_lsp.prompt.builder import Prompt
-    from infill_lsp.suggest.completion import Completion
 
 _SOURCE_HELP = "FILE:LINE:COL, counting from 1; or a FILE, or - for stdin, that holds <FILL_ME>."
 _ESCAPE_HELP = r"Read \n, \r, \t, \', \", \\ and \xNN in --in-prefix and --in-suffix."
@@ -65,7 +65,7 @@ async def _run(cursor: Cursor, settings: Settings, only_prompt: bool, as_json: b
             _print_completion(await pipeline.complete(cursor), cursor, as_json)
 
 
-def _print_completion(completion: "Completion", cursor: Cursor, as_json: bool) -> None:
+def _print_completion(completion: Completion, cursor: Cursor, as_json: bool) -> None:
     if as_json:
         print_json(asdict(completion))
         return
@@ -74,6 +74,8 @@ def _print_completion(completion: "Completion", cursor: Cursor, as_json: bool) -
     sys.stdout.buffer.flush()
     if completion.replace:
         note(f"This replaces the {cursor.right[: completion.replace]} after the cursor.")
+    elif not completion.text and completion.stop == LIMIT:
+        note("The token limit came before any text. Raise -n.")
     elif not completion.text:
         note("The model has nothing to add here.")
 

@@ -29,7 +29,7 @@ def doctor(
     gpu_layers: options.GpuLayers = None,
     batch_size: options.BatchSize = None,
 ) -> None:
-    """Show the settings, the devices and the model, and try one completion."""
+    """Show the settings, devices and model, and try a completion."""
     from infill_lsp.compat.diagnosis import diagnose
 
     flags = {name: value for name, value in context.params.items() if name in RULES}

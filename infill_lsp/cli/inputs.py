@@ -13,7 +13,7 @@ from infill_lsp.errors import InfillError, UsageError
 
 FILL_ME = "<FILL_ME>"
 
-_POSITION = re.compile(r"(.+?):(-?\d{1,18})(?::(-?\d{1,18}))?", re.DOTALL)
+_POSITION = re.compile(r"(.+?):(-?\d{1,18})(?::(-?\d{1,18}))?:?", re.DOTALL)
 _ESCAPE = re.compile(rb"""\\(?:([nrt'"\\])|x([0-9a-fA-F]{2}))""")
 _ESCAPED = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _FORMS = f"Give FILE:LINE:COL, a FILE or - that holds {FILL_ME}, or --in-prefix and --in-suffix."

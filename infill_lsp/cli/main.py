@@ -1,6 +1,7 @@
 """The `infill` command."""
 
 import os
+import re
 import sys
 from typing import Annotated
 
@@ -50,12 +51,13 @@ def _top(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Code completion from a local GGUF model. With flags and no command, it runs `complete`."""
+    """Code completion from a local GGUF model. With no command, it runs `complete`."""
 
 
 def main() -> None:
     arguments = sys.argv[1:] or ["--help"]
-    if arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS:
+    # No command's name begins with a dash or holds a colon or a dot.
+    if arguments[0] not in _OWN_FLAGS and re.search(r"^-|[:.]", arguments[0]):
         arguments.insert(0, "complete")
     sys.exit(_run(arguments))
 
@@ -71,11 +73,13 @@ def _run(arguments: list[str]) -> int:
         if "\n" in message:
             print(message, file=sys.stderr)
         else:
-            note(f"{message.rstrip('.')}. See `infill --help`.")
+            command = getattr(getattr(error, "ctx", None), "command_path", "infill")
+            note(f"{message.rstrip('.')}. See `{command} --help`.")
         return error.exit_code
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        note(f"{error}. Check that path, its permissions and the free space.")
+        where = error.filename or "the output"
+        note(f"Cannot use {where}: {error.strerror}. Check its permissions and the free space.")
         return 1

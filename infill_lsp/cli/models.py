@@ -34,7 +34,7 @@ _Output = Annotated[
 def list_models(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show the catalogue, and the models on disk here and in other tools' stores."""
+    """Show the catalogue, and the models on disk in any tool's store."""
     rows = locate.list_models(_LOCAL_FOLDER)
     if as_json:
         print_json([{**asdict(row), "path": row.path and str(row.path)} for row in rows])
@@ -107,7 +107,7 @@ def import_model(
     ],
     output: _Output = None,
 ) -> None:
-    """Convert Llama-architecture safetensors to a Q8_0 GGUF, and print its path."""
+    """Convert Llama-architecture safetensors to a Q8_0 GGUF."""
     from infill_lsp.model.convert import convert  # Loads numpy and gguf.
 
     target = output or _in_store(f"{folder.resolve().name}-q8_0")
@@ -122,7 +122,7 @@ def stamp(
     model: Annotated[str, typer.Argument(help="A GGUF path, or a name from the list.")],
     output: _Output = None,
 ) -> None:
-    """Write the right FIM keys into a copy of a model, for other llama.cpp tools."""
+    """Write the right FIM keys into a copy of a model."""
     from infill_lsp.model import stamp as stamping  # Loads numpy and gguf.
 
     located = locate.find_model(model, gpu=False, local_folder=_LOCAL_FOLDER)
@@ -146,7 +146,7 @@ def stamp(
 
 @app.command()
 def rm(name: Annotated[str, typer.Argument(help="A name from the list.")]) -> None:
-    """Delete a model that infill downloaded or made, or an unfinished download."""
+    """Delete a model or a partial download that is infill's own."""
     freed = locate.remove_model(name, _LOCAL_FOLDER)
     note(f"Removed {name}, freeing {format_size(freed)}")
 

@@ -9,7 +9,8 @@ from infill_lsp.settings import RULES, Resolved, strict_settings
 
 def _flag(name: str, *spellings: str) -> Any:
     own = f"--{name.replace('_', '-')}"
-    return typer.Option(own, *spellings, help=RULES[name].help, rich_help_panel="Settings")
+    rule = RULES[name]
+    return typer.Option(own, *spellings, help=rule.help, metavar="|".join(rule.choices) or None)
 
 
 Model = Annotated[str | None, _flag("model", "-m")]

@@ -30,7 +30,7 @@ def download_bar() -> Iterator[Report]:
         nonlocal label
         if progress.label != label:
             label = progress.label
-            if not screen.is_interactive:
+            if progress.is_notice or not screen.is_interactive:
                 note(label)
                 return
             for task in bar.task_ids:

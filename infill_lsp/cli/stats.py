@@ -10,7 +10,7 @@ from infill_lsp.errors import printable
 
 
 def stats(as_json: options.Json = False) -> None:
-    """Show how many suggestions your editors were offered, and how many you accepted."""
+    """Show how many suggestions you were offered and accepted."""
     from infill_lsp.stats import COUNTS, read_stats, stats_file
 
     languages = read_stats()

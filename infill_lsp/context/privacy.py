@@ -46,10 +46,15 @@ def may_take_context_from(path: Path, root: Path, *, is_folder: bool = False) ->
 
 
 def refuse_if_excluded(path: Path) -> None:
+    if _is_secret(path, False) or _is_secret(_resolved(path), False):
+        raise InfillError(
+            f"{path} is named like a secret file, so it is never read",
+            "If it holds no secret, complete a copy under another name.",
+        )
     if is_excluded(path):
         raise InfillError(
-            f"{path} is a secret file or is named in {INFILL_IGNORE}, so it is never read",
-            "If it holds no secret, complete a copy under another name.",
+            f"{path} is excluded by an {INFILL_IGNORE} in a folder above it",
+            "Change that file to allow it.",
         )
 
 

@@ -21,6 +21,9 @@ class InfillProtocol(LanguageServerProtocol):
             del self.fm.builtin_features[method]
 
     def structure_message(self, data: dict[str, Any]) -> Any:
+        if "jsonrpc" in data and "method" in data and self.get_message_type(data["method"]) is None:
+            # JSON-RPC lets a call omit its parameters; pygls does not.
+            data.setdefault("params", None)
         try:
             return super().structure_message(data)
         except JsonRpcException:

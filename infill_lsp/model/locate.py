@@ -26,8 +26,8 @@ __all__ = [
 ]
 
 _STARTER_NOTE = (
-    "The starter model cannot see below the cursor. For a better one, run `infill models pull`, "
-    "or set `model` to a fill-in-the-middle GGUF."
+    "The starter model cannot see below the cursor. For a better one, set `model` to a "
+    "fill-in-the-middle GGUF, or run `infill models pull` where the hub allows it."
 )
 
 
@@ -86,7 +86,13 @@ def fetch_model(name: str | None, *, gpu: bool, report: Report) -> Located:
         saved_by_hand = all(map(is_whole, store.source_paths(starter)))
         if not isinstance(error, RefusedError) and not saved_by_hand:
             raise
-        stand_in = find_model(None, gpu=gpu) or _obtain(starter, report)
+        stand_in = find_model(None, gpu=gpu)
+        if stand_in is None:
+            getting = (
+                f"{error.cause}. Getting the starter, {describe_download(starter.name, gpu=gpu)}"
+            )
+            report(Progress(getting, 0, None, is_notice=True))
+            stand_in = _obtain(starter, report)
         notice = f"Using {stand_in.name} instead of {default.name}. {error}"
         return replace(stand_in, notes=(notice, *stand_in.notes))
 
@@ -174,7 +180,7 @@ def _find_file(name: str, local_folder: Path | None) -> Located:
                 f"There is no model file {path}", "Check the path, or see `infill models list`."
             )
         if not is_file:
-            close = difflib.get_close_matches(name, names, n=1)
+            close = difflib.get_close_matches(name, names, n=1, cutoff=0.7)
             hint = f"Did you mean {close[0]}? " if close else ""
             raise ModelError(f"No model is called {name}", f"{hint}See `infill models list`.")
     for part in parts(path):

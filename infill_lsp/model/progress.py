@@ -9,11 +9,12 @@ _INTERVAL_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` and `total` count bytes."""
+    """`done` and `total` count bytes. A notice is no step, and should stay on the screen."""
 
     label: str
     done: int
     total: int | None
+    is_notice: bool = False
 
 
 Report = Callable[[Progress], None]

@@ -69,5 +69,6 @@ def explaining_disk_errors(target: Path) -> Iterator[None]:
             raise ModelError(f"The disk filled up while writing {target}", _MAKE_ROOM) from error
         raise ModelError(
             f"Cannot write {target}: {error.strerror or error}",
-            "Check that its folder is writable and that the disk has room.",
+            "Check that its folder is writable or can be made, and that the disk has room. "
+            "INFILL_HOME moves the models folder.",
         ) from error

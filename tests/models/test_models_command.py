@@ -39,6 +39,7 @@ def test_pull_says_when_it_settles_for_the_starter(models, store, monkeypatch, f
     assert pulled.stdout == f"{store / 'smollm2-135m-q8_0.gguf'}\n"
     assert f"instead of qwen2.5-coder-{size}" in pulled.stderr
     assert "cannot see below the cursor" in pulled.stderr
+    assert pulled.stderr.index("Getting the starter") < pulled.stderr.index("model.safetensors")
 
 
 def test_rm_clears_an_unfinished_download(models, hub, store):

@@ -77,7 +77,8 @@ class Client:
         self.send(method=method, params=params)
 
     def request(self, method, **params):
-        self.send(id=(number := next(self._ids)), method=method, params=params or None)
+        number = next(self._ids)
+        self.send(id=number, method=method, **({"params": params} if params else {}))
         return number
 
     def reply_to(self, number):
