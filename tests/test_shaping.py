@@ -107,6 +107,8 @@ SHAPES = {
         "b()\n    c()\n    " * 9,
         "def a():\n    b()\n    c()",
     ),
+    "loop within a line": ("a.py", "p = os.▮", "path.join(a" + ", '..'" * 99, "p = os.path.join"),
+    "row of zeros": ("a.py", "p = ▮", "[0" + ", 0" * 9 + "]", "p = [0" + ", 0" * 9 + "]"),
     "table": ("a.py", "t = {\n▮\n}", ROWS + "\n}", "t = {\n" + ROWS + "\n}"),
     "leaves the block": (
         "a.py",

@@ -78,7 +78,10 @@ async def start_pipeline(profile: Profile, settings: Settings, *, gpu: bool) -> 
 
 
 async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:
-    if not await observer.may_download(describe_download(name, gpu=gpu)):
+    description = describe_download(name, gpu=gpu)
+    if name is None:
+        description += ", or a smaller starter if that is refused"
+    if not await observer.may_download(description):
         raise ModelError(
             "No model is on disk, and none was downloaded",
             "Run `infill models pull`, or set `model` to a GGUF file.",

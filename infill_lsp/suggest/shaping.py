@@ -60,6 +60,8 @@ def finish(reply: Reply, stop: str, place: Place, min_confidence: float) -> Comp
         stop = span.rule
     if stop == LIMIT and "\n" in text[span.start : end].strip():
         end = text.rindex("\n")
+    elif stop == LIMIT and (repeat := endings.loop_within_line(text[span.start : end])):
+        end = span.start + sensible_end(text[span.start : end], repeat, place)
     doubt = doubt_begins(reply, min_confidence)
     if doubt is not None and (stop == UNSURE or doubt < len(text[:end].rstrip())):
         kept = sensible_end(text[span.start : end], max(0, doubt - span.start), place)

@@ -14,6 +14,7 @@ from infill_lsp.syntax.scan import State, indent_width, state_after
 
 _BROKEN = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffd]")
 _LONGEST_LOOP = 4
+_REPEATED_TO_THE_END = re.compile(r"(\S.{0,39}?)\1{5,}.{0,39}\Z")
 
 
 @dataclass(frozen=True)
@@ -124,3 +125,9 @@ def loop(text: str, place: Place) -> int | None:
             if texts[end - period : end] == texts[end - 2 * period : end - period]:
                 return lines[end - period].start
     return None
+
+
+def loop_within_line(text: str) -> int | None:
+    """For a reply that hit the token limit. One that ends may be a real row of zeros."""
+    repeated = _REPEATED_TO_THE_END.search(text)
+    return repeated.end(1) if repeated else None
