@@ -122,11 +122,15 @@ function M.apply(edit)
   if vim.fn.pumvisible() == 1 then
     vim.fn.complete(now.column + 1, {}) -- An open menu would restore its own text on closing.
   end
+  -- Ends the undo step of what was typed, and keeps it for `.`. See :help undo-close-block.
+  vim.cmd("let &g:undolevels = &g:undolevels")
   if edit.replaced ~= "" then
     vim.api.nvim_buf_set_text(0, now.row, now.column, now.row, now.column + #edit.replaced, {})
   end
   -- A paste is neither indented nor paired again, and `.` repeats it.
   vim.api.nvim_paste(edit.text, false, -1)
+  -- Only this key makes Insert mode begin a new undo step for what is typed next.
+  vim.api.nvim_feedkeys(vim.keycode("<C-g>u"), "in", false)
 end
 
 return M
