@@ -70,7 +70,7 @@ def test_an_old_neovim_is_told_to_upgrade(nvim):
 
 def test_wrong_commands_are_explained(nvim):
     nvim.setup()
-    for arguments in ["snoze", "snooze soon", "snooze -1", "restart now"]:
+    for arguments in ["snoze", "snooze soon", "snooze -1", "restart now", "disable pyhton"]:
         nvim.command(f"Infill {arguments}")
     unknown, *others = nvim.messages
     assert unknown.startswith("infill: Unknown command snoze. Use one of auto, disable, ")
@@ -78,7 +78,26 @@ def test_wrong_commands_are_explained(nvim):
         "infill: Cannot snooze for soon. Give minutes from 0 to 1440.",
         "infill: Cannot snooze for -1. Give minutes from 0 to 1440.",
         "infill: Too many arguments. Use :Infill restart.",
+        "infill: Unknown filetype pyhton. See :set filetype?",
     ]
+
+
+def test_commands_are_confirmed(nvim, server):
+    nvim.command("set filetype=homemade")
+    confirmations = {
+        "restart": "Restarting the server.",
+        "disable markdown": "Suggestions are off for markdown.",
+        "toggle homemade": "Suggestions are off for homemade.",
+        "manual": "Suggestions are manual.",
+        "auto": "Suggestions are automatic.",
+        "snooze": "Snoozed for 15 min.",
+        "snooze 0": "The snooze is over.",
+        "disable": "Suggestions are off.",
+        "enable lua": "Suggestions are on for lua, after :Infill enable.",
+    }
+    for arguments in confirmations:
+        nvim.command(f"Infill {arguments}")
+    assert nvim.messages == [f"infill: {text}" for text in confirmations.values()]
 
 
 def test_the_command_completes(nvim):
@@ -136,7 +155,7 @@ def test_disabling_stops_the_server_and_enabling_starts_it(nvim, server):
     assert nvim.statusline == "infill: off"
     nvim.command("Infill toggle")
     nvim.wait(lambda: nvim.statusline == "infill: scripted")
-    assert nvim.messages == []
+    assert nvim.messages == ["infill: Suggestions are off.", "infill: Suggestions are on."]
 
 
 def test_status_shows_download_load_model_wait_and_reason(nvim, server):
@@ -149,8 +168,73 @@ def test_status_shows_download_load_model_wait_and_reason(nvim, server):
     assert nvim.statusline == "infill: qwen, 412 ms"
     server.notify("infill/outcome", waitMs=90, evaluatedTokens=1, reason="unsure")
     assert nvim.statusline == "infill: qwen, 90 ms, unsure"
-    assert "Last request: 90 ms, the model was unsure" in nvim.command("Infill")
+    assert "Last wait: 90 ms\nLast request: the model was unsure (a.py)" in nvim.command("Infill")
     assert "Model: qwen" in health(nvim)
+
+
+def test_a_cached_answer_keeps_the_last_real_wait(nvim, server):
+    server.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
+    server.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason=None)
+    assert nvim.statusline == "infill: scripted, 412 ms"
+
+
+def test_a_reason_shows_only_in_its_file(nvim, server):
+    nvim.open(".env")
+    server.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason="excluded")
+    server.reply()
+    assert nvim.statusline == "infill: scripted, excluded"
+    nvim.type("<Esc>")
+    nvim.command("edit a.py")
+    assert nvim.statusline == "infill: scripted"
+
+
+@pytest.mark.parametrize(
+    ("command", "idle"),
+    [("auto", "scripted"), ("manual", "scripted, manual"), ("snooze", "snoozed")],
+)
+def test_a_pending_request_shows_as_busy(nvim, server, command, idle):
+    nvim.command(f"Infill {command}")
+    for end_the_wait in [server.reply, lambda: nvim.type("<Esc>")]:
+        nvim.type("<Esc>i<M-Bslash>")
+        assert nvim.statusline == f"infill: {idle}, busy"
+        end_the_wait()
+        assert nvim.statusline == f"infill: {idle}"
+
+
+def test_the_state_is_said_once(nvim, server):
+    message = "tiny is ready (cannot see below the cursor)"
+    server.notify("infill/status", state="ready", message=message, model="tiny")
+    assert f"Server: {message}\n" in nvim.command("Infill")
+    assert f"Server: {message}\n" in health(nvim)
+
+
+def test_notices_wait_for_normal_mode_and_raise_no_prompt(nvim, server):
+    notices = {2: "A warning\nof two lines. " * 9 + "End.", 3: "モデル cannot see. " * 9 + "End."}
+    nvim.lua("require('probe').attach_ui()")
+    nvim.wait(lambda: nvim.lua("return #vim.api.nvim_list_uis() > 0"))
+    nvim.type("i")
+    for kind, message in notices.items():
+        server.notify("window/showMessage", type=kind, message=message)
+    nvim.type("a<CR>b")
+    assert nvim.messages == []
+    nvim.type("<Esc>")
+    warning, info = nvim.messages
+    assert nvim.text == "a\n▮b"
+    assert nvim.lua("return require('probe').enter_prompts") == 0
+    assert warning.startswith("infill: A warning of two lines.")
+    assert info.endswith("… See :Infill")
+    assert notices[3] in nvim.command("Infill")
+    assert notices[3] in health(nvim)
+
+
+def test_an_error_waits_for_normal_mode_and_is_shown_whole(nvim, server):
+    message = "The model is broken. " * 9
+    nvim.type("i")
+    server.notify("window/showMessage", type=1, message=message)
+    nvim.type("<C-o>")
+    assert nvim.messages == []
+    nvim.type("0<C-c>")
+    assert nvim.messages == [f"infill: {message}"]
 
 
 def test_a_models_name_is_not_statusline_markup(nvim, server):
@@ -174,9 +258,11 @@ def test_a_crash_is_reported_and_a_restart_recovers(nvim, server):
     nvim.lua("vim.lsp.get_clients()[1]:notify('test/crash')")
     nvim.wait(lambda: nvim.statusline == "infill: error")
     nvim.type("a<Tab>")
+    nvim.type("<Esc>")
     assert any("run :Infill restart" in message for message in nvim.messages)
     nvim.command("Infill restart")
     nvim.wait(lambda: nvim.statusline == "infill: scripted")
+    nvim.type("A")
     server.reply("b")
     nvim.type("<Tab>")
     assert nvim.text == "a   b▮"

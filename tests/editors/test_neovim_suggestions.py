@@ -84,7 +84,7 @@ def test_accepts_are_reported(nvim, server):
     ]
 
 
-def test_dot_repeats_an_accept_and_undo_removes_it(nvim, server):
+def test_dot_repeats_an_accept_with_what_was_typed_around_it(nvim, server):
     nvim.open("a.txt", "a▮\nb")
     server.reply("= 1")
     nvim.type(" ")
@@ -92,8 +92,21 @@ def test_dot_repeats_an_accept_and_undo_removes_it(nvim, server):
     nvim.type("<Tab>;<Esc>")
     nvim.type("j.")
     assert nvim.text == "a = 2;\nb = 2▮;"
-    nvim.type("uu")
-    assert nvim.save() == "a\nb\n"
+    nvim.type("u")
+    assert nvim.save() == "a = 2;\nb\n"
+
+
+@pytest.mark.parametrize("typed_after", ["", ";"])
+def test_an_accept_is_an_undo_step_of_its_own(nvim, server, typed_after):
+    nvim.open("a.txt", "f(▮)")
+    nvim.type("a")
+    server.reply("):\n  g()", replace=1)
+    nvim.type(f"<Tab>{typed_after}<Esc>")
+    if typed_after:
+        nvim.type("u")
+    for text in ["f(a):\n  g()\n", "f(a)\n", "f()\n"]:
+        assert nvim.save() == text
+        nvim.type("u")
 
 
 def test_typing_through_and_accepting_at_once(nvim, server):
@@ -221,7 +234,7 @@ def test_snooze_stops_requests_until_it_ends(nvim, server):
     assert nvim.statusline == "infill: snoozed"
     nvim.command("Infill snooze 0.0001")
     nvim.wait(lambda: server.requests)
-    assert nvim.statusline == "infill: scripted"
+    assert nvim.statusline == "infill: scripted, busy"
 
 
 def test_macros_get_no_suggestions(nvim, server):

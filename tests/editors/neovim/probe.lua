@@ -1,10 +1,14 @@
 -- Loaded into the Neovim under test: records what it tells the user, and reads its screen.
-local M = { messages = {}, questions = {} }
+local M = { messages = {}, questions = {}, enter_prompts = 0 }
 
 vim.g.loaded_python3_provider = 0 -- Else each Python buffer runs every python on PATH.
 
-vim.notify = function(message)
+local notify = vim.notify
+vim.notify = function(message, level)
   table.insert(M.messages, message)
+  if #vim.api.nvim_list_uis() > 0 then
+    notify(message, level)
+  end
 end
 
 vim.ui.select = function(choices, options, on_choice)
@@ -12,6 +16,20 @@ vim.ui.select = function(choices, options, on_choice)
   M.answer = function(choice)
     on_choice(choice, vim.fn.index(choices, choice) + 1)
   end
+end
+
+--- Only with a UI does Neovim stop at "Press ENTER".
+function M.attach_ui()
+  local command = { vim.v.progpath, "--remote-ui", "--server", vim.v.servername }
+  -- A UI refuses to attach to the Neovim that $NVIM names as its parent.
+  vim.fn.jobstart(command, { pty = true, width = 80, height = 24, env = { NVIM = "" } })
+  -- Timers still run at the prompt, which would otherwise hang the test.
+  vim.uv.new_timer():start(0, 20, function()
+    if vim.startswith(vim.api.nvim_get_mode().mode, "r") then
+      M.enter_prompts = M.enter_prompts + 1
+      vim.api.nvim_input("<CR>")
+    end
+  end)
 end
 
 function M.screen()

@@ -26,19 +26,35 @@ local function apply_switches()
   status.redraw()
 end
 
+--- A filetype without runtime files is known only from a buffer or from the options.
+local function is_known_filetype(filetype)
+  return filetype == "*"
+    or config.options.filetypes[filetype] ~= nil
+    or vim.list_contains(vim.fn.getcompletion("", "filetype"), filetype)
+    or vim.iter(vim.api.nvim_list_bufs()):any(function(buffer)
+      return vim.bo[buffer].filetype == filetype
+    end)
+end
+
 local function switch(on, filetype)
-  if filetype then
-    config.options.filetypes[filetype] = on
-  else
+  if not filetype then
     config.options.enabled = on
     policy.snooze(0, apply_switches)
+  elseif is_known_filetype(filetype) then
+    config.options.filetypes[filetype] = on
+  else
+    return ui.error(("Unknown filetype %s. See :set filetype?"):format(filetype))
   end
   apply_switches()
+  local scope = filetype and " for " .. filetype or ""
+  local condition = on and not config.options.enabled and ", after :Infill enable" or ""
+  ui.info(("Suggestions are %s%s%s."):format(on and "on" or "off", scope, condition))
 end
 
 local function set_manual(manual)
   config.options.manual = manual
   apply_switches()
+  ui.info(manual and "Suggestions are manual." or "Suggestions are automatic.")
 end
 
 local function snooze(argument)
@@ -49,6 +65,7 @@ local function snooze(argument)
   end
   policy.snooze(minutes, apply_switches)
   apply_switches()
+  ui.info(minutes > 0 and ("Snoozed for %g min."):format(minutes) or "The snooze is over.")
 end
 
 ---@type table<string, { run: fun(argument: string?), takes: "filetype"|"minutes"|nil }>
@@ -91,7 +108,12 @@ local SUBCOMMANDS = {
     end,
   },
   snooze = { takes = "minutes", run = snooze },
-  restart = { run = server.restart },
+  restart = {
+    run = function()
+      server.restart()
+      ui.info(status.state() == "starting" and "Restarting the server." or "The server is stopped.")
+    end,
+  },
   install = { run = server.install },
   log = {
     run = function()

@@ -50,10 +50,14 @@ local function current_edit()
 end
 
 local function cancel_request()
-  if asked and asked.id and asked.client.requests[asked.id] then
-    asked.client:cancel_request(asked.id)
-  end
+  local cancelled = asked
   asked = nil
+  if cancelled and cancelled.id then
+    if cancelled.client.requests[cancelled.id] then
+      cancelled.client:cancel_request(cancelled.id)
+    end
+    status.redraw()
+  end
 end
 
 local function hide()
@@ -110,6 +114,7 @@ local function request(kind, on_nothing_new)
       return
     end
     this.id = nil
+    status.redraw()
     if failure then
       status.set_outcome({ reason = "error" }) -- The server sends none with an error reply.
     end
@@ -127,6 +132,7 @@ local function request(kind, on_nothing_new)
   -- The buffer's real number: given 0, Neovim does not send its pending edits first.
   local buffer = this.place.buffer
   this.id = select(2, client:request("textDocument/inlineCompletion", params, on_reply, buffer))
+  status.note_request()
 end
 
 function M.is_visible()
@@ -134,7 +140,7 @@ function M.is_visible()
 end
 
 function M.is_waiting()
-  return asked ~= nil and asked.id ~= nil
+  return asked ~= nil and asked.id ~= nil and not asked.client:is_stopped()
 end
 
 function M.clear()

@@ -21,14 +21,16 @@ local function check_server()
   vim.health.ok("Program: " .. command[1])
 
   local status = require("infill.status")
-  local server, model, _, last_request = unpack(status.details())
+  local details = status.server_details()
+  local server = table.remove(details, 1)
   if status.state() == "error" then
     vim.health.error(server, { "See :Infill log.", "Run `infill doctor` in a terminal." })
   else
     vim.health.info(server)
   end
-  vim.health.info(model)
-  vim.health.info(last_request)
+  for _, line in ipairs(details) do
+    vim.health.info(line)
+  end
 end
 
 function M.check()

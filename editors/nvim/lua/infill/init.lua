@@ -21,7 +21,10 @@ end
 --- The state in a few words, with `%` escaped for 'statusline'.
 ---@return string
 function M.statusline()
-  return is_set_up and require("infill.status").statusline() or ""
+  if not is_set_up then
+    return ""
+  end
+  return require("infill.status").statusline(require("infill.completion").is_waiting())
 end
 
 ---@return boolean

@@ -36,11 +36,20 @@ local function on_outcome(_, params)
   status.set_outcome(params)
 end
 
+local function on_message(_, params)
+  status.add_message(params.message)
+  if params.type == vim.lsp.protocol.MessageType.Error then
+    ui.error(params.message)
+  else
+    ui.notice(params.message)
+  end
+end
+
 --- Neovim runs this in a coroutine, and sends what it returns as the answer.
 local function on_question(_, params)
   local actions = type(params.actions) == "table" and params.actions or {}
   if #actions == 0 then
-    ui.info(params.message)
+    on_message(nil, params)
     return vim.NIL
   end
   local titles = vim.tbl_map(function(action)
@@ -93,6 +102,7 @@ local function on_exit(code, signal, id)
 end
 
 local function start()
+  status.clear_messages()
   local command, problem = locate.command()
   if command then
     client_id = vim.lsp.start({
@@ -102,6 +112,7 @@ local function start()
       handlers = {
         ["infill/status"] = on_status,
         ["infill/outcome"] = on_outcome,
+        ["window/showMessage"] = on_message,
         ["window/showMessageRequest"] = on_question,
       },
       on_init = on_init,
