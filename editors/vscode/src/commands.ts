@@ -1,7 +1,7 @@
 import { commands, Disposable, type LogOutputChannel, window } from "vscode";
-import manifest from "../package.json" with { type: "json" };
 import { showError } from "./errors.ts";
 import type { Installer } from "./installer.ts";
+import { showMenu } from "./menu.ts";
 import { isOff, type Modes } from "./mode.ts";
 import { selectModel } from "./modelPicker.ts";
 import type { Server } from "./server.ts";
@@ -9,15 +9,6 @@ import { changeSetting, setting } from "./settings.ts";
 import type { Suggestions } from "./suggestions.ts";
 
 const SNOOZE_MINUTES = [5, 15, 60];
-
-async function showMenu(): Promise<void> {
-  const choices = manifest.contributes.commands.map(({ title, command }) => ({
-    label: title,
-    command,
-  }));
-  const choice = await window.showQuickPick(choices, { title: "Infill" });
-  if (choice) await commands.executeCommand(choice.command);
-}
 
 async function toggleLanguage(): Promise<void> {
   const language = window.activeTextEditor?.document.languageId;
@@ -77,8 +68,9 @@ export function registerCommands({
       if ((await installer.install()) || wasRunning) await server.restart();
     },
     showLog: () => log.show(),
-    // Not in the palette: the status item and the Escape key run these.
-    menu: showMenu,
+    // Not in the palette: the status item, a notification and the Escape key run these.
+    menu: () => showMenu(server, modes),
+    turnOn: () => changeSetting("enabled", true),
     dismissed: () => suggestions.dismiss(),
   };
   return Disposable.from(

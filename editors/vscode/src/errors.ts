@@ -2,6 +2,7 @@ import { commands, window } from "vscode";
 import { plainText } from "./plainText.ts";
 
 const REMEDIES = {
+  "Turn On": ["infill.turnOn"],
   "Show Log": ["infill.showLog"],
   "Install Server": ["infill.installServer"],
   "Restart Server": ["infill.restart"],

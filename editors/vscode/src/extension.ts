@@ -31,6 +31,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
     ),
     workspace.onDidChangeConfiguration((change) => {
       const changed = (section: string) => change.affectsConfiguration(section);
+      if (changed("infill.enabled") || changed("infill.disabled_languages"))
+        void suggestions.hideIfOff();
       if (changed("infill.enabled") || changed("infill.server_path")) void server.restart();
       else if (changed("infill")) server.sendSettings();
     }),

@@ -3,7 +3,7 @@ import { showError } from "./errors.ts";
 import { plainText } from "./plainText.ts";
 import { modelsRequest } from "./protocol.ts";
 import type { Server } from "./server.ts";
-import { changeSetting, serverSettings } from "./settings.ts";
+import { changeSetting, serverSettings, setting } from "./settings.ts";
 
 interface Choice extends QuickPickItem {
   /** Absent for the choice that opens a file dialog. */
@@ -19,11 +19,12 @@ async function browse(): Promise<string | undefined> {
 }
 
 export async function selectModel(server: Server): Promise<void> {
+  if (!setting("enabled")) {
+    showError("Suggestions are off. Turn them on, then select a model.", "Turn On");
+    return;
+  }
   if (!server.client) {
-    showError(
-      "The server lists the models, but it is not running. Turn Infill on, or restart it.",
-      "Restart Server",
-    );
+    showError("The models cannot be listed until the server runs.", "Restart Server");
     return;
   }
   const current = serverSettings().model;

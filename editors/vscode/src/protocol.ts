@@ -13,6 +13,7 @@ export interface ServerStatus {
 
 export interface Outcome {
   waitMs: number;
+  evaluatedTokens: number;
   reason: "unsure" | "nothing" | "excluded" | "loading" | "error" | null;
 }
 

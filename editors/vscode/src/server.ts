@@ -34,12 +34,18 @@ export class Server {
   readonly #middleware: Middleware;
   readonly #log: LogOutputChannel;
   #client?: LanguageClient;
+  #status: Status = { state: "stopped", message: "The server is not running.", model: null };
   #lastRestart = Promise.resolve();
 
   constructor(installer: Installer, middleware: Middleware, log: LogOutputChannel) {
     this.#installer = installer;
     this.#middleware = middleware;
     this.#log = log;
+    this.onStatus((status) => (this.#status = status));
+  }
+
+  get status(): Status {
+    return this.#status;
   }
 
   /** The client, while the server runs. */

@@ -6,7 +6,6 @@ import type { Server, Status } from "./server.ts";
 import type { Suggestions } from "./suggestions.ts";
 
 interface LastRequest {
-  waitMs?: number;
   reason: Outcome["reason"] | "dismissed";
 }
 
@@ -33,19 +32,19 @@ function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-function summary(mode: Mode, status: Status, last?: LastRequest): string {
+function summary(mode: Mode, status: Status, wait?: string, last?: LastRequest): string {
   if (isOff(mode)) return mode;
   if (status.state !== "ready") return status.state;
-  const result = last && (last.reason ?? duration(last.waitMs ?? 0));
+  const result = last && (last.reason ?? wait);
   if (mode === "automatic") return result ?? "ready";
   return result ? `${mode}, ${result}` : mode;
 }
 
-function details(status: Status, last?: LastRequest): string {
+function details(status: Status, wait?: string, last?: LastRequest): string {
   const lines = [
     status.message,
     status.model && `Model: ${status.model}`,
-    last?.waitMs !== undefined && `Last wait: ${duration(last.waitMs)}`,
+    wait && `Last wait: ${wait}`,
     last?.reason && `Nothing was shown: ${REASONS[last.reason]}`,
   ];
   return lines.filter(Boolean).join("\n");
@@ -55,14 +54,15 @@ export function showStatusItem(server: Server, modes: Modes, suggestions: Sugges
   const item = window.createStatusBarItem("status", StatusBarAlignment.Right);
   item.name = "Infill";
   item.command = "infill.menu";
-  let status: Status = { state: "stopped", message: "The server is not running.", model: null };
+  let wait: string | undefined;
 
   // Whatever else changes, the last request's result no longer describes what the user sees.
   const render = (last?: LastRequest) => {
+    const { status } = server;
     const mode = modes.of(window.activeTextEditor?.document);
     const icon = isOff(mode) ? ICONS.stopped : ICONS[status.state];
-    item.text = `$(${icon}) Infill: ${plainText(summary(mode, status, last))}`;
-    item.tooltip = details(status, last);
+    item.text = `$(${icon}) Infill: ${plainText(summary(mode, status, wait, last))}`;
+    item.tooltip = details(status, wait, last);
     item.backgroundColor =
       icon === ICONS.error ? new ThemeColor("statusBarItem.errorBackground") : undefined;
   };
@@ -71,11 +71,15 @@ export function showStatusItem(server: Server, modes: Modes, suggestions: Sugges
 
   return Disposable.from(
     item,
-    server.onStatus((next) => {
-      status = next;
+    server.onStatus(() => {
+      wait = undefined;
       render();
     }),
-    server.onOutcome(render),
+    server.onOutcome((outcome) => {
+      // A cached answer says nothing about the model's speed.
+      if (outcome.evaluatedTokens > 0) wait = duration(outcome.waitMs);
+      render(outcome);
+    }),
     suggestions.onWithheld(() => render({ reason: "dismissed" })),
     modes.onSnoozeChange(() => render()),
     window.onDidChangeActiveTextEditor(() => render()),

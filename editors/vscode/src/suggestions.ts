@@ -7,6 +7,7 @@ import {
   InlineCompletionTriggerKind,
   type Position,
   type TextDocument,
+  window,
 } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { isOff, type Modes } from "./mode.ts";
@@ -68,6 +69,13 @@ export class Suggestions {
     }
   }
 
+  /** VS Code keeps ghost text on the screen even when its provider has gone. */
+  async hideIfOff(): Promise<void> {
+    if (!isOff(this.#modes.of(window.activeTextEditor?.document))) return;
+    this.#offer = undefined;
+    await commands.executeCommand("editor.action.inlineSuggest.hide");
+  }
+
   dismiss(): void {
     this.#dismissed = this.#offer;
     this.#offer = undefined;
@@ -94,6 +102,7 @@ export class Suggestions {
     };
     const items = await (cycling ? withAlternatives(ask) : ask());
     if (items.length === 0 || token.isCancellationRequested) return [];
+    if (isOff(this.#modes.of(document))) return []; // Turned off during the wait.
     if (items.every((item) => this.#dismissed?.isRepeatedBy(item, document, position))) {
       this.#withheld.fire();
       return [];

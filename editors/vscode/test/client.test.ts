@@ -14,6 +14,13 @@ describe("the client", needs(), () => {
   const scripted = path.join(import.meta.dirname, "support/scriptedServer.ts");
   const launcher = `#!/bin/sh\nexec "${process.execPath}" "${scripted}" "${transcript}"\n`;
 
+  const projectSettings = {
+    "infill.max_tokens": 7,
+    "infill.model": "chosen-by-the-project",
+    "infill.server_path": "/chosen/by/the/project",
+    "infill.ask_before_download": false,
+  };
+
   /** The parameters of each message of this kind that the server got during this test. */
   function received<Params>(method: string): Params[] {
     const lines = fs.readFileSync(transcript, "utf8").split("\n").slice(0, -1);
@@ -42,12 +49,6 @@ describe("the client", needs(), () => {
   }
 
   before(async () => {
-    const projectSettings = {
-      "infill.max_tokens": 7,
-      "infill.model": "chosen-by-the-project",
-      "infill.server_path": "/chosen/by/the/project",
-      "infill.ask_before_download": false,
-    };
     await editor.start({
       settings: { "infill.min_confidence": 0, "infill.manual": false },
       files: { "a.py": "", "b.md": "", ".vscode/settings.json": JSON.stringify(projectSettings) },
@@ -252,6 +253,50 @@ describe("the client", needs(), () => {
       await editor.run("Infill: Turn On or Off");
       await editor.seesStatus(/ready/);
       await typesAndSees(" ", "= price + tax");
+    });
+
+    it("removes ghost text when turned off", async () => {
+      // Through the file, so that the editor keeps the focus: losing it can hide ghost text too.
+      const setInProject = (more: object) =>
+        host.write(
+          "project/.vscode/settings.json",
+          JSON.stringify({ ...projectSettings, ...more }),
+        );
+      for (const off of [
+        { "infill.disabled_languages": ["python"] },
+        { "infill.enabled": false },
+      ]) {
+        await editor.press("Control+a");
+        await typesAndSees("total", " = price + tax");
+        setInProject(off);
+        await editor.seesStatus(/off/);
+        await editor.seesGhost("");
+        setInProject({});
+        await editor.seesStatus(/ready|42 ms/);
+      }
+    });
+
+    it("shows the current state in the menu, and offers Turn On for selecting a model", async () => {
+      await editor.statusItem.click();
+      for (const state of ["on for python", "automatic", "not snoozed", "ready"]) {
+        await editor.choice(`currently ${state}`).waitFor();
+      }
+      await editor.pick("Turn On or Off");
+      await editor.seesStatus(/off$/);
+      await editor.statusItem.click();
+      await editor.choice("currently off").waitFor();
+      await editor.pick("Select Model");
+      await editor.answer("Suggestions are off", "Turn On");
+      await editor.seesStatus(/ready/);
+      await editor.open("a.py");
+    });
+
+    it("keeps the last real wait after a cached answer", async () => {
+      await typesAndSees("total", " = price + tax");
+      await editor.press("Control+a");
+      await typesAndSees("cached", " = True");
+      await editor.savesAs("a.py", "cached");
+      await editor.seesStatus(/42 ms/);
     });
 
     it("shows the last wait, or why nothing was shown", async () => {

@@ -80,6 +80,12 @@ describe("with the real server and model", needs("server", "model"), () => {
   });
   after(() => editor.stop());
 
+  it("lists the catalogue in the model picker", async () => {
+    await editor.run("Infill: Select Model");
+    await editor.choice("qwen2.5-coder-0.5b").waitFor();
+    await editor.press("Escape");
+  });
+
   it("accepts a whole suggestion", async () => {
     await editor.open("whole.py", 2);
     await editor.type("ret");

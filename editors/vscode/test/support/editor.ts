@@ -77,6 +77,11 @@ export class Editor {
     await row.locator(".label-name", { hasText: isLabel }).first().click();
   }
 
+  /** The row of the open quick pick that holds this text. */
+  choice(text: string): Locator {
+    return this.page.locator(".quick-input-widget .monaco-list-row", { hasText: text });
+  }
+
   /** Opens a file of the project, with the cursor at the end of `line`, counted from 1. */
   async open(name: string, line = 1): Promise<void> {
     await this.page.getByRole("treeitem", { name, exact: true }).dblclick();

@@ -42,6 +42,10 @@ function complete({ textDocument, position, context }: lsp.InlineCompletionParam
   const typed = lines[position.line]?.slice(0, position.character) ?? "";
   if (typed === "crash") process.exit(1);
   if (typed === "markup") notify("window/showMessage", { type: 2, message: MARKUP });
+  if (typed === "cached") {
+    notify("infill/outcome", { waitMs: 0, evaluatedTokens: 0, reason: null });
+    return [{ insertText: " = True", range: { start: position, end: position } }];
+  }
 
   const known = lines[position.line - 1]?.startsWith("def") ? [AFTER_DEF] : typed ? LINES : [];
   if (context.triggerKind === 1) alternatives++;
