@@ -49,7 +49,7 @@ def is_in_comment(before: str, after: str, language: Language) -> bool:
 
 
 def comment_lines(text: str, language: Language) -> set[int]:
-    """The lines, counted from 0, that lie inside a comment or docstring of several lines."""
+    """The lines, counted from 0, of comments and docstrings that begin their line."""
     if not language.grammar:
         return set()
     source = _bytes(text)
