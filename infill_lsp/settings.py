@@ -3,9 +3,11 @@
 import difflib
 import math
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from infill_lsp.document import decode_text
@@ -33,10 +35,15 @@ class Rule:
         if self.kind in (int, float):
             number = "a whole number" if self.kind is int else "a number"
             return f"{number} from {self.low} to {self.high}"
-        return {bool: "true or false", str: "text", dict: "a table"}[self.kind]
+        return {bool: "true or false", str: "text", dict: "a table", list: "a list"}[self.kind]
 
     def parse(self, value: object) -> object:
         """Raises ValueError. Text is accepted for every scalar, since variables are text."""
+        if self.kind is list:
+            items = [value] if isinstance(value, str) else value
+            if not isinstance(items, list | tuple) or not all(isinstance(i, str) for i in items):
+                raise ValueError
+            return tuple(items)
         if isinstance(value, str) and self.kind is bool:
             value = _BOOLEANS.get(value.strip().lower())
         elif isinstance(value, str) and self.kind in (int, float):
@@ -62,7 +69,22 @@ class Settings:
         None, str, "A GGUF path, a catalogue name, or hf:owner/repo/file.gguf.", reloads=True
     )
     engine: str = _setting(
-        "embedded", str, "What runs the model.", choices=("embedded",), reloads=True
+        "embedded",
+        str,
+        "What runs the model.",
+        choices=("embedded", "llama-server", "openai", "ollama", "ctransformers"),
+        reloads=True,
+    )
+    url: str | None = _setting(
+        None, str, "A remote engine's address. Its key comes from INFILL_API_KEY.", reloads=True
+    )
+    timeout_seconds: float = _setting(
+        120.0,
+        float,
+        "How long an engine may stay silent before a request fails.",
+        low=0.1,
+        high=3600,
+        reloads=True,
     )
     context_size: int = _setting(
         0,
@@ -90,6 +112,35 @@ class Settings:
     flash_attention: str = _setting(
         "auto", str, "llama.cpp's flash attention.", choices=("auto", "on", "off"), reloads=True
     )
+    cache_type: str = _setting(
+        "f16",
+        str,
+        "The type of the engine's key and value cache. The smaller ones need flash attention.",
+        choices=("f16", "q8_0", "q4_0"),
+        reloads=True,
+    )
+    parallel: int = _setting(
+        1,
+        int,
+        "Sequences that the engine runs at once, each of context_size.",
+        low=1,
+        high=64,
+        reloads=True,
+    )
+    lora: tuple[str, ...] = _setting(
+        (), list, "LoRA adapters, each a GGUF path or PATH:SCALE.", reloads=True
+    )
+    linger_seconds: int = _setting(
+        15, int, "How long the engine stays after its last client ends.", low=0, high=50
+    )
+    idle_seconds: int = _setting(
+        900,
+        int,
+        "After this long without work, the engine gives its memory back. 0 is never.",
+        low=0,
+        high=1_000_000,
+        reloads=True,
+    )
     families: Mapping[str, Any] | None = _setting(
         None, dict, "Your own model families, or changes to ours.", reloads=True
     )
@@ -109,6 +160,28 @@ class Settings:
         low=0,
         high=1 << 20,
     )
+    prompt_wait_ms: int = _setting(
+        2500,
+        int,
+        "In an editor, a prompt that would take longer than this to evaluate is shortened, "
+        "and grown while you rest. 0 always waits for the whole prompt.",
+        low=0,
+        high=600_000,
+    )
+    work_ahead: str = _setting(
+        "on_mains",
+        str,
+        "When prompts and next lines are prepared before they are asked for.",
+        choices=("on_mains", "always", "never"),
+    )
+    saved_prompts_mb: int = _setting(
+        512,
+        int,
+        "Disk space for evaluated prompts, which make a restart warm and hold your code. "
+        "0 saves none.",
+        low=0,
+        high=1 << 20,
+    )
     max_tokens: int = _setting(
         128,
         int,
@@ -119,9 +192,27 @@ class Settings:
     temperature: float = _setting(0.0, float, "0 always takes the likeliest token.", low=0, high=5)
     top_k: int = _setting(40, int, "Sample among this many tokens. 0 is all.", low=0, high=1 << 20)
     top_p: float = _setting(0.95, float, "Sample within this much probability.", low=0, high=1)
+    min_p: float = _setting(
+        0.05, float, "Drop tokens below this share of the likeliest's probability.", low=0, high=1
+    )
+    typical_p: float = _setting(1.0, float, "Locally typical sampling. 1 is off.", low=0, high=1)
+    mirostat: int = _setting(0, int, "Mirostat's version. 0 is off.", low=0, high=2)
+    mirostat_tau: float = _setting(5.0, float, "Mirostat's target entropy.", low=0, high=100)
+    mirostat_eta: float = _setting(0.1, float, "Mirostat's learning rate.", low=0, high=1)
     repeat_penalty: float = _setting(
         1.0, float, "Above 1, recent tokens are less likely.", low=0.01, high=10
     )
+    frequency_penalty: float = _setting(
+        0.0, float, "Taken from a token's logit for each recent use.", low=-100, high=100
+    )
+    presence_penalty: float = _setting(
+        0.0, float, "Taken from the logit of a recently used token.", low=-100, high=100
+    )
+    logit_bias: tuple[str, ...] = _setting(
+        (), list, "Added to tokens' logits, each as ID+BIAS or ID-BIAS. ID-inf bans a token."
+    )
+    grammar: str = _setting("", str, "A GBNF grammar that suggestions must follow.")
+    stop: tuple[str, ...] = _setting((), list, "Texts before which a suggestion ends.")
     seed: int = _setting(-1, int, "The sampler's seed. -1 is random.", low=-1, high=(1 << 32) - 1)
     min_confidence: float = _setting(
         0.65,
@@ -175,7 +266,7 @@ def resolve_settings(overrides: Mapping[str, object], source: str) -> Resolved:
     values: dict[str, Any] = {}
     sources = dict.fromkeys(RULES, "default")
     for name, value, origin in entries:
-        if value in (None, "", [], {}):
+        if value in (None, "", [], (), {}):
             continue
         try:
             values[name] = _parse(name, value, origin)
@@ -231,3 +322,16 @@ def _is_relative_path(model: str) -> bool:
     return model.startswith(".") or (
         model.lower().endswith(".gguf") and (config_file().parent / model).is_file()
     )
+
+
+def split_bias(entry: str) -> tuple[int, float]:
+    """Raises ValueError."""
+    token, bias = re.split(r"(?=[+-])", entry, maxsplit=1)
+    return int(token), float(bias)
+
+
+def split_adapter(entry: str) -> tuple[Path, float]:
+    """A colon that no number follows is part of the path, as in a Windows drive."""
+    scaled = re.fullmatch(r"(.+):(-?\d*\.?\d+)", entry)
+    path, scale = scaled.groups() if scaled else (entry, "1")
+    return Path(path).expanduser().absolute(), float(scale)

@@ -9,7 +9,8 @@ from typing import Any
 
 import httpx
 
-from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
 from infill_lsp.errors import EngineError
 
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
@@ -20,6 +21,8 @@ _LIKELIEST = 10
 class LlamaClient:
     def __init__(self, http: httpx.AsyncClient, context_size: int) -> None:
         self.context_size = context_size
+        self.abilities = Abilities()
+        self.ledger: Ledger | None = None
         self._http = http
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
@@ -43,8 +46,10 @@ class LlamaClient:
             "prompt": list(prompt),
             "n_predict": max_tokens,
             "n_probs": _LIKELIEST,
-            "grammar": _grammar(constraint),
             **asdict(sampling),
+            "grammar": sampling.grammar or _grammar(constraint),
+            # JSON has no infinity; the server reads false as a ban.
+            "logit_bias": [[t, math.isfinite(bias) and bias] for t, bias in sampling.logit_bias],
         }
         async with aclosing(self.stream("/completion", body)) as events:
             async for event in events:

@@ -4,6 +4,8 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from infill_lsp.engines.ledger import Ledger
+
 
 @dataclass(frozen=True)
 class Constraint:
@@ -15,11 +17,33 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Sampling:
-    temperature: float
-    top_k: int
-    top_p: float
-    repeat_penalty: float
-    seed: int
+    """Named as llama.cpp's server names them. The defaults are greedy."""
+
+    temperature: float = 0
+    top_k: int = 40
+    top_p: float = 1
+    repeat_penalty: float = 1
+    seed: int = 0
+    min_p: float = 0
+    typical_p: float = 1
+    mirostat: int = 0
+    mirostat_tau: float = 5
+    mirostat_eta: float = 0.1
+    frequency_penalty: float = 0
+    presence_penalty: float = 0
+    logit_bias: tuple[tuple[int, float], ...] = ()
+    grammar: str = ""
+    """The user's own. It never comes together with a constraint."""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """The pipeline does without whatever an engine lacks."""
+
+    constraints: bool = True
+    """Without them nothing is healed, the layout is plain, and there are no alternatives."""
+    probabilities: bool = True
+    """Without them every step reports 1, and no suggestion is cut for doubt."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +73,9 @@ class Step:
 
 class Engine(Protocol):
     context_size: int
+    abilities: Abilities
+    ledger: Ledger | None
+    """Without one, prompts are never shortened and no work is done ahead."""
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text by itself, with no BOS, and without parsing control tokens."""
@@ -63,5 +90,5 @@ class Engine(Protocol):
     async def prefill(self, prompt: Sequence[int]) -> Usage: ...
 
     def stop(self) -> None:
-        """End the engine at once. Requests that are still running fail."""
+        """Let go of the engine. It takes no more requests from this client."""
         ...

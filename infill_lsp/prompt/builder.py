@@ -60,6 +60,7 @@ class PromptBuilder:
         self.encoder = Encoder(profile, engine)
         self._profile = profile
         self._context_size = engine.context_size
+        self._can_constrain = engine.abilities.constraints
         self._frames: dict[str, _Frame] = {}
 
     def forget(self, key: str) -> None:
@@ -80,7 +81,9 @@ class PromptBuilder:
 
     async def build(self, cursor: Cursor, settings: Settings, surroundings: Surroundings) -> Prompt:
         budget = self._budget(settings)
-        anchored = settings.layout == "anchored" and self._profile.can_anchor
+        # A user's grammar describes the suggestion, so the reply cannot also repeat typed text.
+        heals = self._can_constrain and not settings.grammar
+        anchored = heals and settings.layout == "anchored" and self._profile.can_anchor
         below = self._below(cursor, budget, anchored)
 
         frame = self._frames.get(cursor.key)
@@ -92,7 +95,9 @@ class PromptBuilder:
             frame = await self._freeze(cursor, anchor, below, surroundings, budget)
             self._frames[cursor.key] = frame
 
-        kept, constraint = heal(frame.laid.ending + typed, self._profile.vocabulary)
+        kept, constraint = frame.laid.ending + typed, Constraint()
+        if heals:
+            kept, constraint = heal(kept, self._profile.vocabulary)
         # The engine needs one token to start from, and EOS is what precedes a file in training.
         tokens = frame.laid.tokens + kept or [min(self._profile.stops, default=0)]
         return Prompt(tokens, constraint, range(frame.start, cursor.line_end + frame.suffix_length))

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from infill_lsp.context.gather import OpenFile
 from infill_lsp.document import Cursor
-from infill_lsp.engines.protocol import Constraint, Engine, Sampling, Usage
+from infill_lsp.engines.protocol import Constraint, Engine, Usage
 from infill_lsp.model.profile import Profile
 from infill_lsp.prompt.builder import Prompt, PromptBuilder
 from infill_lsp.prompt.layout import Surroundings
@@ -17,6 +17,7 @@ from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, LIMIT, UNSURE, 
 from infill_lsp.suggest.confidence import doubt_begins
 from infill_lsp.suggest.place import Place
 from infill_lsp.suggest.reply import Reply
+from infill_lsp.suggest.sampling import sampling_from
 from infill_lsp.suggest.shaping import find_span, finish
 from infill_lsp.suggest.surroundings import ContextKeeper
 
@@ -118,13 +119,7 @@ class Pipeline:
         self, prompt: Prompt, place: Place, beginning: str, min_confidence: float
     ) -> tuple[Reply, str]:
         settings = self._settings
-        sampling = Sampling(
-            settings.temperature,
-            settings.top_k,
-            settings.top_p,
-            settings.repeat_penalty,
-            settings.seed,
-        )
+        sampling = sampling_from(settings, self.profile)
         constraint = Constraint(prompt.constraint.text + beginning) if beginning else None
         constraint = constraint or prompt.constraint
         reply = Reply(prompt.constraint.text)

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from infill_lsp.document import Cursor
-from infill_lsp.engines.protocol import Step, Usage
+from infill_lsp.engines.protocol import Abilities, Step, Usage
 from infill_lsp.model.families import load_families
 from infill_lsp.model.profile import read_profile
 from infill_lsp.settings import Settings
@@ -37,6 +37,8 @@ class ScriptedEngine:
     """
 
     context_size = 16384
+    abilities = Abilities()
+    ledger = None
 
     def __init__(self, script=()):
         self.script = [script] if isinstance(script, str) else script
