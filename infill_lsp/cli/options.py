@@ -15,6 +15,7 @@ def _flag(name: str, *spellings: str) -> Any:
 
 Model = Annotated[str | None, _flag("model", "-m")]
 EngineName = Annotated[str | None, _flag("engine")]
+Url = Annotated[str | None, _flag("url")]
 Layout = Annotated[str | None, _flag("layout")]
 ContextSize = Annotated[int | None, _flag("context_size", "--ctx-size", "-c")]
 Threads = Annotated[int | None, _flag("threads", "-t")]
