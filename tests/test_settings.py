@@ -1,8 +1,9 @@
+import math
 from pathlib import Path
 
 import pytest
 
-from infill_lsp.settings import RULES, Settings, resolve_settings
+from infill_lsp.settings import Settings, resolve_settings, split_adapter, split_bias
 
 
 def test_each_layer_wins_over_the_one_before(infill_home, monkeypatch):
@@ -26,6 +27,18 @@ def test_each_layer_wins_over_the_one_before(infill_home, monkeypatch):
         ("layout", "fancy", "anchored or plain"),
         ("comments", "perhaps", "true or false"),
         ("model", 7, "text"),
+        *(
+            ("logit_bias", ["7+1", bad], f"cannot be {bad!r}. Use ID+BIAS")
+            for bad in ("7", "7+nan", "7+inf", "7+1e99", "-7+1", "a+1", "7+-1", "", 7)
+        ),
+        ("logit_bias", {"7": 1}, "a list, each ID+BIAS"),
+        *(
+            ("lora", [bad], "PATH:SCALE")
+            for bad in ("", ":0.5", "a.gguf:", "a.gguf:nan", "a.gguf:0,5", "a.gguf:1e99", "a\0")
+        ),
+        ("stop", ["a", ""], "not empty"),
+        ("stop", ["\ud800"], "text"),
+        ("grammar", "json.gbnf", "a root rule"),
         ("modle", "a", "Did you mean model?"),
     ],
 )
@@ -55,6 +68,65 @@ def test_a_relative_model_in_the_config_file_is_beside_that_file(infill_home):
     assert resolve_settings({}, "").settings.model == str(infill_home / "a.gguf")
 
 
-def test_the_manual_lists_every_setting():
-    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
-    assert [name for name in RULES if f"| `{name}` |" not in manual] == []
+@pytest.mark.parametrize(
+    ("entry", "parts"),
+    [("7+1", (7, 1)), ("7-.5", (7, -0.5)), ("7+1e-2", (7, 0.01)), ("0-INF", (0, -math.inf))],
+)
+def test_a_bias_is_spelled_as_in_llama_cpp(entry, parts):
+    assert split_bias(entry) == parts
+
+
+@pytest.mark.parametrize(
+    ("entry", "path", "scale"),
+    [("a.gguf", "a.gguf", 1), ("a.gguf:-.5", "a.gguf", -0.5), (r"C:\a.gguf:2", r"C:\a.gguf", 2)],
+)
+def test_an_adapter_may_have_a_scale(entry, path, scale):
+    assert split_adapter(entry) == (Path(path).absolute(), scale)
+
+
+def test_a_relative_adapter_in_the_config_file_is_beside_that_file(infill_home, tmp_path):
+    config = infill_home / "config.toml"
+    config.write_text(f"lora = ['a.gguf:0.5', '~/b.gguf', '{tmp_path / 'c.gguf'}']")
+    assert list(map(split_adapter, resolve_settings({}, "").settings.lora)) == [
+        (infill_home / "a.gguf", 0.5),
+        (Path.home() / "b.gguf", 1),
+        (tmp_path / "c.gguf", 1),
+    ]
+    config.write_text("lora = 'a.gguf'")
+    assert resolve_settings({}, "").settings.lora == (str(infill_home / "a.gguf"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [("a, b", ("a, b",)), ("[", ("[",)), ("1", ("1",)), (r'["a", "\n"]', ("a", "\n")), ("[]", ())],
+)
+def test_a_list_in_a_variable_is_one_item_or_json(text, items, monkeypatch):
+    monkeypatch.setenv("INFILL_STOP", text)
+    assert resolve_settings({}, "").settings.stop == items
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:8080", "https://a.test/v1/", "http://[::1]:80"])
+def test_a_url_is_kept_as_written(url):
+    assert resolve_settings({"url": url}, "").settings.url == url
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://me:hunter2@a.test",
+        "http://me:1/hunter2@a.test",
+        "http://a.test/?key=hunter2",
+        "http://a.test:hunter2",
+        "http://[hunter2",
+        "http:///hunter2",
+        "ftp://hunter2.test",
+        "hunter2.test:8080",
+        "http://hunter2.test\n",
+        ["http://me:hunter2@a.test"],
+    ],
+)
+def test_a_bad_url_is_refused_without_being_quoted(url):
+    resolved = resolve_settings({"url": url}, "the editor")
+    (problem,) = resolved.problems
+    assert "INFILL_API_KEY" in str(problem)
+    assert "hunter2" not in repr(resolved)

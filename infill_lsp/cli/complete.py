@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from infill_lsp.prompt.builder import Prompt
 
 _SOURCE_HELP = "FILE:LINE:COL, counting from 1; or a FILE, or - for stdin, that holds <FILL_ME>."
-_ESCAPE_HELP = r"Read \n, \r, \t, \', \", \\ and \xNN in --in-prefix and --in-suffix."
+_ESCAPE_HELP = r"Read \n, \r, \t, \', \", \\ and \xNN in --in-prefix, --in-suffix and --stop."
 
 
 def complete_or_prompt(
@@ -33,22 +34,43 @@ def complete_or_prompt(
     color: Annotated[bool, typer.Option("--color", hidden=True)] = False,
     model: options.Model = None,
     engine: options.EngineName = None,
+    url: options.Url = None,
+    timeout_seconds: options.Timeout = None,
     layout: options.Layout = None,
     context_size: options.ContextSize = None,
     threads: options.Threads = None,
     gpu_layers: options.GpuLayers = None,
     batch_size: options.BatchSize = None,
+    flash_attention: options.FlashAttention = None,
+    cache_type: options.CacheType = None,
+    parallel: options.Parallel = None,
+    lora: options.Lora = None,
     prompt_tokens: options.PromptTokens = None,
     max_tokens: options.MaxTokens = None,
     temperature: options.Temperature = None,
     top_k: options.TopK = None,
     top_p: options.TopP = None,
+    min_p: options.MinP = None,
+    typical_p: options.TypicalP = None,
+    mirostat: options.Mirostat = None,
+    mirostat_tau: options.MirostatTau = None,
+    mirostat_eta: options.MirostatEta = None,
     repeat_penalty: options.RepeatPenalty = None,
+    frequency_penalty: options.FrequencyPenalty = None,
+    presence_penalty: options.PresencePenalty = None,
+    logit_bias: options.LogitBias = None,
+    grammar: options.Grammar = None,
+    grammar_file: Annotated[Path | None, typer.Option(help="A file that holds --grammar.")] = None,
+    stop: options.Stop = None,
     seed: options.Seed = None,
 ) -> None:
-    from infill_lsp.cli.inputs import read_cursor
+    from infill_lsp.cli.inputs import read_argument, read_cursor, read_grammar
 
-    settings = options.settings_from(context).settings
+    settings = options.settings_from(
+        context,
+        grammar=read_grammar(grammar, grammar_file),
+        stop=[read_argument(text, escape) for text in stop or ()],
+    ).settings
     cursor = read_cursor(source, in_prefix, in_suffix, escape)
     asyncio.run(_run(cursor, settings, context.info_name == "prompt", as_json))
 

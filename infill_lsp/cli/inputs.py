@@ -1,4 +1,4 @@
-"""The ways to say on a command line where the cursor is."""
+"""The ways to say on a command line where the cursor is, and the texts that go with it."""
 
 import os
 import re
@@ -23,7 +23,7 @@ def read_cursor(source: str | None, prefix: str | None, suffix: str | None, esca
     if source is None:
         if prefix is None and suffix is None:
             raise UsageError("There is no input", _FORMS)
-        return cursor_between(*(_argument(text or "", escape) for text in (prefix, suffix)))
+        return cursor_between(*(read_argument(text or "", escape) for text in (prefix, suffix)))
     if prefix is not None or suffix is not None:
         raise UsageError("A file and --in-prefix or --in-suffix cannot be combined", _FORMS)
     position = None if os.path.isfile(source) else _POSITION.fullmatch(source)  # noqa: PTH113
@@ -40,7 +40,19 @@ def read_cursor(source: str | None, prefix: str | None, suffix: str | None, esca
     return replace(cursor, path=path, root=path and _project_root(path)).with_final_newline()
 
 
-def _argument(text: str, escape: bool) -> str:
+def read_grammar(text: str | None, file: Path | None) -> str | None:
+    if file is None:
+        return text
+    if text is not None:
+        raise UsageError("--grammar and --grammar-file cannot be combined", "Give one of them.")
+    grammar = decode_text(_read(file.absolute()), str(file))
+    # An empty setting is unset, and the user would not notice that nothing is enforced.
+    if not grammar:
+        raise UsageError(f"The grammar {file} is empty", "Give it a root rule.")
+    return grammar
+
+
+def read_argument(text: str, escape: bool) -> str:
     """Escapes as llama.cpp reads them: on bytes, and leaving an unknown one as it is."""
     data = os.fsencode(text)
     if escape:

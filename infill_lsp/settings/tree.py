@@ -1,62 +1,11 @@
-"""One tree of settings: defaults, then config.toml, then `INFILL_*`, then flags or the editor."""
+"""Every setting, with its default and its rule."""
 
-import difflib
-import math
-import os
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any
 
-from infill_lsp.document import decode_text
-from infill_lsp.errors import InfillError, UsageError
-from infill_lsp.paths import config_file
-
-_BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
-
-
-@dataclass(frozen=True)
-class Rule:
-    """What a setting means and which values it takes."""
-
-    kind: type
-    help: str
-    low: float = -math.inf
-    high: float = math.inf
-    choices: tuple[str, ...] = ()
-    reloads: bool = False
-
-    @property
-    def expected(self) -> str:
-        if self.choices:
-            return " or ".join(self.choices)
-        if self.kind in (int, float):
-            number = "a whole number" if self.kind is int else "a number"
-            return f"{number} from {self.low} to {self.high}"
-        return {bool: "true or false", str: "text", dict: "a table", list: "a list"}[self.kind]
-
-    def parse(self, value: object) -> object:
-        """Raises ValueError. Text is accepted for every scalar, since variables are text."""
-        if self.kind is list:
-            items = [value] if isinstance(value, str) else value
-            if not isinstance(items, list | tuple) or not all(isinstance(i, str) for i in items):
-                raise ValueError
-            return tuple(items)
-        if isinstance(value, str) and self.kind is bool:
-            value = _BOOLEANS.get(value.strip().lower())
-        elif isinstance(value, str) and self.kind in (int, float):
-            value = self.kind(value)
-        elif self.kind is int and isinstance(value, float) and value.is_integer():
-            value = int(value)
-        if type(value) not in ((int, float) if self.kind is float else (self.kind,)):
-            raise ValueError
-        if isinstance(value, int | float) and not self.low <= value <= self.high:
-            raise ValueError
-        if self.choices and value not in self.choices:
-            raise ValueError
-        return value
+from infill_lsp.settings import forms
+from infill_lsp.settings.rule import Rule
 
 
 def _setting(default: Any, kind: type, help: str, **limits: Any) -> Any:
@@ -76,7 +25,11 @@ class Settings:
         reloads=True,
     )
     url: str | None = _setting(
-        None, str, "A remote engine's address. Its key comes from INFILL_API_KEY.", reloads=True
+        None,
+        str,
+        "A remote engine's address. Its key comes from INFILL_API_KEY.",
+        form=forms.URL,
+        reloads=True,
     )
     timeout_seconds: float = _setting(
         120.0,
@@ -128,7 +81,7 @@ class Settings:
         reloads=True,
     )
     lora: tuple[str, ...] = _setting(
-        (), list, "LoRA adapters, each a GGUF path or PATH:SCALE.", reloads=True
+        (), list, "LoRA adapters, each a GGUF path or PATH:SCALE.", form=forms.ADAPTER, reloads=True
     )
     linger_seconds: int = _setting(
         15, int, "How long the engine stays after its last client ends.", low=0, high=50
@@ -209,10 +162,17 @@ class Settings:
         0.0, float, "Taken from the logit of a recently used token.", low=-100, high=100
     )
     logit_bias: tuple[str, ...] = _setting(
-        (), list, "Added to tokens' logits, each as ID+BIAS or ID-BIAS. ID-inf bans a token."
+        (),
+        list,
+        "Added to tokens' logits, each as ID+BIAS or ID-BIAS. ID-inf bans a token.",
+        form=forms.BIAS,
     )
-    grammar: str = _setting("", str, "A GBNF grammar that suggestions must follow.")
-    stop: tuple[str, ...] = _setting((), list, "Texts before which a suggestion ends.")
+    grammar: str = _setting(
+        "", str, "A GBNF grammar that suggestions must follow.", form=forms.GRAMMAR
+    )
+    stop: tuple[str, ...] = _setting(
+        (), list, "Texts before which a suggestion ends.", form=forms.STOP
+    )
     seed: int = _setting(-1, int, "The sampler's seed. -1 is random.", low=-1, high=(1 << 32) - 1)
     min_confidence: float = _setting(
         0.65,
@@ -240,98 +200,3 @@ class Settings:
 
 
 RULES: Mapping[str, Rule] = {item.name: item.metadata["rule"] for item in fields(Settings)}
-
-
-@dataclass(frozen=True)
-class Resolved:
-    settings: Settings
-    sources: Mapping[str, str]
-    problems: tuple[InfillError, ...]
-
-
-def resolve_settings(overrides: Mapping[str, object], source: str) -> Resolved:
-    """A bad value is reported and passed over, so the layer below it stays in force."""
-    problems: list[InfillError] = []
-    try:
-        configured = _read_config()
-    except InfillError as problem:
-        configured = {}
-        problems.append(problem)
-    variables = {name: f"INFILL_{name.upper()}" for name in RULES}
-    entries = [
-        *((name, value, str(config_file())) for name, value in configured.items()),
-        *((name, os.environ.get(variable), variable) for name, variable in variables.items()),
-        *((name, value, source) for name, value in overrides.items()),
-    ]
-    values: dict[str, Any] = {}
-    sources = dict.fromkeys(RULES, "default")
-    for name, value, origin in entries:
-        if value in (None, "", [], (), {}):
-            continue
-        try:
-            values[name] = _parse(name, value, origin)
-            sources[name] = origin
-        except UsageError as problem:
-            problems.append(problem)
-    return Resolved(Settings(**values), sources, tuple(problems))
-
-
-def strict_settings(overrides: Mapping[str, object], source: str) -> Resolved:
-    """For commands and programs, which should stop rather than run with other settings."""
-    resolved = resolve_settings(overrides, source)
-    if resolved.problems:
-        raise resolved.problems[0]
-    return resolved
-
-
-def _parse(name: str, value: object, origin: str) -> object:
-    if name not in RULES:
-        close = difflib.get_close_matches(name, RULES, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "`infill doctor` lists the settings."
-        raise UsageError(f"Unknown setting {name} (from {origin})", hint)
-    try:
-        return RULES[name].parse(value)
-    except ValueError:
-        raise UsageError(
-            f"The setting {name} (from {origin}) cannot be {value!r:.60}",
-            f"Use {RULES[name].expected}.",
-        ) from None
-
-
-def _read_config() -> dict[str, object]:
-    path = config_file()
-    try:
-        config = tomllib.loads(decode_text(path.read_bytes(), str(path)))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}", "Check the file.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(
-            f"{path} is not valid TOML: {error}",
-            "Correct that line; text needs quotes, and a Windows path needs 'single' ones.",
-        ) from None
-    # A relative path must not come to mean a file inside whichever project is open.
-    model = config.get("model")
-    if isinstance(model, str) and _is_relative_path(model):
-        config["model"] = str(path.parent / model)
-    return config
-
-
-def _is_relative_path(model: str) -> bool:
-    return model.startswith(".") or (
-        model.lower().endswith(".gguf") and (config_file().parent / model).is_file()
-    )
-
-
-def split_bias(entry: str) -> tuple[int, float]:
-    """Raises ValueError."""
-    token, bias = re.split(r"(?=[+-])", entry, maxsplit=1)
-    return int(token), float(bias)
-
-
-def split_adapter(entry: str) -> tuple[Path, float]:
-    """A colon that no number follows is part of the path, as in a Windows drive."""
-    scaled = re.fullmatch(r"(.+):(-?\d*\.?\d+)", entry)
-    path, scale = scaled.groups() if scaled else (entry, "1")
-    return Path(path).expanduser().absolute(), float(scale)

@@ -1,0 +1,56 @@
+"""Which values a setting takes."""
+
+import math
+from dataclasses import dataclass, replace
+
+from infill_lsp.settings.forms import Form
+
+_BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a setting means and which values it takes."""
+
+    kind: type
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    form: Form | None = None
+    """For a list, the form of each item."""
+    reloads: bool = False
+
+    @property
+    def expected(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        if self.form:
+            return f"a list, each {self.form.expected}" if self.kind is list else self.form.expected
+        if self.kind in (int, float):
+            number = "a whole number" if self.kind is int else "a number"
+            return f"{number} from {self.low} to {self.high}"
+        return {bool: "true or false", str: "text", dict: "a table"}[self.kind]
+
+    def parse(self, value: object) -> object:
+        """Raises ValueError. Text is accepted for every scalar, since variables are text."""
+        if self.kind is list:
+            items = [value] if isinstance(value, str) else value
+            if not isinstance(items, list | tuple):
+                raise ValueError
+            return tuple(map(replace(self, kind=str).parse, items))
+        if isinstance(value, str) and self.kind is bool:
+            value = _BOOLEANS.get(value.strip().lower())
+        elif isinstance(value, str) and self.kind in (int, float):
+            value = self.kind(value)
+        elif self.kind is int and isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if type(value) not in ((int, float) if self.kind is float else (self.kind,)):
+            raise ValueError
+        if isinstance(value, int | float) and not self.low <= value <= self.high:
+            raise ValueError
+        if self.choices and value not in self.choices:
+            raise ValueError
+        if self.form:
+            self.form.check(str(value))
+        return value
