@@ -23,3 +23,11 @@ def data_folder() -> Path:
 
 def models_folder() -> Path:
     return data_folder() / "models"
+
+
+def engines_folder() -> Path:
+    return data_folder() / "engines"
+
+
+def saved_prompts_folder() -> Path:
+    return data_folder() / "prompts"

@@ -43,7 +43,7 @@ async def test_a_backspace_within_the_suggestion_needs_no_model():
 
 @pytest.mark.parametrize(
     "after",
-    ["a\nretx▮\nz", "a\nre▮\nz", "b\nretu▮\nz", "a\nretu▮\ny", "a\nreturn▮\nz", "a\nretu▮ b\nz"],
+    ["a\nretx▮\nz", "a\nre▮\nz", "b\nretu▮\nz", "a\nretu▮\ny", "a\nreturns▮\nz", "a\nretu▮ b\nz"],
 )
 async def test_any_other_change_asks_the_model(after):
     assert (await results("urn", "a\nret▮\nz", after))[1] == 2

@@ -14,7 +14,10 @@ _LINES_ABOVE, _LINES_BELOW = 256, 64
 
 async def start_baseline(profile: Profile, settings: Settings, *, gpu: bool) -> EmbeddedEngine:
     """The batch size matters: /infill cuts the prompt to it."""
-    return await EmbeddedEngine.start(profile, replace(settings, batch_size=1024), gpu=gpu)
+    # These two are llama-server's defaults.
+    overrides = {"slot_prompt_similarity": 0.1, "cache_ram_mib": 8192}
+    settings = replace(settings, batch_size=1024)
+    return await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=False, overrides=overrides)
 
 
 async def ask_baseline(engine: EmbeddedEngine, cursor: Cursor, seed: int) -> str:

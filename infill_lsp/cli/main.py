@@ -12,6 +12,7 @@ from infill_lsp.cli.check import check
 from infill_lsp.cli.complete import complete_or_prompt
 from infill_lsp.cli.doctor import doctor
 from infill_lsp.cli.output import note
+from infill_lsp.cli.purge import purge
 from infill_lsp.cli.stats import stats
 from infill_lsp.errors import InfillError, UsageError
 
@@ -34,6 +35,7 @@ app.add_typer(models.app, name="models")
 app.command()(check)
 app.command()(doctor)
 app.command()(stats)
+app.command()(purge)
 app.add_typer(bench.app, name="bench")
 
 

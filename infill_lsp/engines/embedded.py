@@ -1,137 +1,35 @@
-"""llama.cpp's server in a private child process."""
+"""llama.cpp's server in a child process, shared by all clients with the same load settings."""
 
 import asyncio
-import json
-import re
-import secrets
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
-from contextlib import suppress
+import platform
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import httpx
 
-from infill_lsp.engines.llama_http import LlamaClient
-from infill_lsp.engines.wheel import (
-    CHILD_COMMAND,
-    child_environment,
-    explain_wheel_failure,
-    is_illegal_instruction,
-)
-from infill_lsp.errors import EngineError, ModelError, UsageError
+from infill_lsp.engines.leases import SOCKET
+from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.llama_http import LlamaClient, usage_of
+from infill_lsp.engines.parameters import bytes_per_token, engine_parameters, fingerprint
+from infill_lsp.engines.process import EngineProcess, OutOfMemory
+from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.errors import EngineError
 from infill_lsp.model.profile import Profile
+from infill_lsp.paths import engines_folder
 from infill_lsp.settings import Settings
 
-_AUTOMATIC_CONTEXT = 4096
-_SMALLEST_CONTEXT = 128
-# A prefill stops only between batches, so on a CPU a small batch is what makes cancelling prompt.
-_CPU_BATCH, _GPU_BATCH = 32, 512
-_SOCKET = "engine.sock"
-_LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes.
-_SILENCE_SECONDS = 120
-_LOG_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^[\d.]+ [EWI] ")
-
-
-class _Child:
-    def __init__(self) -> None:
-        self.folder = _private_folder()
-        self.log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `stop`)
-        self.process = subprocess.Popen(
-            CHILD_COMMAND,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self.log,
-            cwd=self.folder,
-            env=child_environment(),
-            # Ctrl-C in a terminal is for us; we then stop the child ourselves.
-            start_new_session=True,
-        )
-
-    def load(self, request: dict[str, object]) -> str:
-        """Blocks until the server listens. Returns its address, or "" if it died."""
-        assert self.process.stdin and self.process.stdout
-        with suppress(OSError, ValueError):
-            self.process.stdin.write(json.dumps(request).encode() + b"\n")
-            self.process.stdin.flush()
-            for line in self.process.stdout:
-                if line.startswith((b"unix://", b"http://")):
-                    return line.decode().strip()
-        self.process.wait()
-        return ""
-
-    def explain_failed_load(self, model: Path) -> EngineError:
-        status = self.process.returncode
-        self.log.seek(0)
-        log = self.log.read().decode(errors="replace")
-        if is_illegal_instruction(status) or "Traceback" in log:
-            return explain_wheel_failure(status, log)
-        lines = [_LOG_PREFIX.sub("", line).strip() for line in log.splitlines()]
-        errors = [line for line in lines if re.search("error|failed|assert", line, re.IGNORECASE)]
-        detail = errors[0][:200] if errors else _ending(status)
-        remedy = "The file may be damaged, or too new for this engine; try another."
-        if "alloc" in log or status == -9:
-            remedy = (
-                "Memory may be short: lower context_size or gpu_layers, or use a smaller model."
-            )
-        return EngineError(f"The engine could not load {model}: {detail}", remedy)
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for stream in (self.process.stdin, self.process.stdout, self.log):
-            with suppress(OSError):
-                if stream:
-                    stream.close()
-        shutil.rmtree(self.folder, ignore_errors=True)
+_SMALLEST_RETRIED_CONTEXT = 1024
+_FROZEN_SECONDS = 10
+_WATCH_SECONDS = 1
+_GIVE_WAY_SECONDS = 2
+_STATE_DEPENDS_ON = ("model", "lora", "cache_type", "flash_attention", "n_parallel")
 
 
 class EmbeddedEngine(LlamaClient):
-    def __init__(self, child: _Child, http: httpx.AsyncClient, context_size: int) -> None:
-        super().__init__(http, context_size)
-        self._child = child
-
-    @property
-    def pid(self) -> int:
-        return self._child.process.pid
-
-    @classmethod
-    async def start(cls, profile: Profile, settings: Settings, *, gpu: bool) -> "EmbeddedEngine":
-        model = profile.header.path
-        if not profile.header.tensors and not profile.header.get("split.count", int):
-            raise ModelError(
-                f"{model} holds a vocabulary but no weights",
-                "Name a full model; `infill check --static` can inspect this one.",
-            )
-        context_size = _context_size(profile, settings)
-        batch = settings.batch_size or (_GPU_BATCH if gpu else _CPU_BATCH)
-        key = secrets.token_urlsafe()
-        child = _Child()
-        socket = None if sys.platform == "win32" else str(child.folder / _SOCKET)
-        request = {
-            "model": str(model.absolute()),
-            "folder": str(child.folder),
-            "threads": settings.threads or -1,
-            "flash_attention": settings.flash_attention,
-            "parameters": {
-                "hostnames": [socket or "127.0.0.1"],
-                "api_keys": [key],
-                "n_ctx": context_size,
-                "n_batch": batch,
-                "n_ubatch": batch,
-                "n_gpu_layers": settings.gpu_layers,
-            },
-        }
-        try:
-            address = await asyncio.to_thread(child.load, request)
-            if not address:
-                raise child.explain_failed_load(model)
-        except BaseException:
-            child.stop()
-            raise
+    def __init__(self, process: EngineProcess, address: str, timeout: float) -> None:
+        socket = str(process.folder / SOCKET) if address.startswith("unix://") else None
         http = httpx.AsyncClient(
             base_url="http://engine" if socket else address,
             # No TLS is spoken here, so skip the time it takes to load certificates.
@@ -139,45 +37,138 @@ class EmbeddedEngine(LlamaClient):
             # Otherwise HTTP_PROXY would hand the user's code to a proxy.
             trust_env=False,
             # A connection per request: none can go stale, and none is left to close.
-            headers={"Authorization": f"Bearer {key}", "Connection": "close"},
-            timeout=_SILENCE_SECONDS,
+            headers={"Authorization": f"Bearer {process.key}", "Connection": "close"},
+            timeout=timeout,
         )
-        return cls(child, http, context_size)
+        self.parameters = process.parameters
+        super().__init__(http, self.parameters["n_ctx"] // self.parameters["n_parallel"])
+        self.pid = process.pid
+        self.notices: list[str] = []
+        self.state_format = fingerprint(self.parameters, _STATE_DEPENDS_ON)
+        self._process = process
+        self._patience = min(max(timeout / 2, _WATCH_SECONDS), _FROZEN_SECONDS)
+        self._wanted = process.folder / "wanted"
+        self._prefilled_slot = 0
+        self._open_requests = 0
+        self._watch: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def start(
+        cls,
+        profile: Profile,
+        settings: Settings,
+        *,
+        gpu: bool,
+        shared: bool = True,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> "EmbeddedEngine":
+        wanted = {**engine_parameters(profile, settings, gpu=gpu), **(overrides or {})}
+        # A home folder may be shared between machines.
+        name = fingerprint({**wanted, "host": platform.node()}, [*wanted, "host"])
+        record = engines_folder() / f"{name}.json" if shared else None
+        engine = cls(*await _load(record, wanted, settings), settings.timeout_seconds)
+        engine.ledger = Ledger(
+            capacity=(wanted["cache_ram_mib"] << 20) // bytes_per_token(profile),
+            lifetime=settings.idle_seconds or float("inf"),
+        )
+        if engine.parameters["n_ctx"] < wanted["n_ctx"]:
+            engine.notices.append(
+                f"Memory was short, so the context holds {engine.context_size} tokens instead of "
+                f"{wanted['n_ctx'] // settings.parallel}. Set context_size to skip the retry."
+            )
+        return engine
+
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        with suppress(OSError):
+            self._wanted.touch()
+        return super().generate(prompt, max_tokens, constraint, sampling)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        """Gives way while someone types in another window."""
+        while True:
+            usage, wanted_at = Usage(), self._wanted_at()
+            async with aclosing(self.complete({"prompt": list(prompt), "n_predict": 0})) as events:
+                async for event in events:
+                    usage = usage_of(event)
+                    if event.get("stop"):
+                        self._prefilled_slot = event["id_slot"]
+                    elif self._wanted_at() != wanted_at:
+                        break
+                else:
+                    return usage
+            while wanted_at != (wanted_at := self._wanted_at()):  # noqa: ASYNC110
+                await asyncio.sleep(_GIVE_WAY_SECONDS)
+
+    async def save_state(self, name: str) -> int:
+        """Writes what was last prefilled to a file of saved prompts. Returns its tokens, or 0."""
+        return await self._slot_action(self._prefilled_slot, "save", name, "n_saved")
+
+    async def restore_state(self, name: str, tokens: Sequence[int]) -> bool:
+        # Restoring overwrites the slot. An unrelated prompt has what it holds set aside first.
+        async for _ in self.complete({"prompt": [0], "n_predict": 0, "id_slot": 0}):
+            pass
+        restored = await self._slot_action(0, "restore", name, "n_restored") == len(tokens)
+        if restored and self.ledger:
+            self.ledger.holds(tokens)
+        return restored
 
     def explain(self, error: Exception) -> EngineError:
-        with suppress(subprocess.TimeoutExpired):
-            status = self._child.process.wait(0.2)
-            if is_illegal_instruction(status):
-                return explain_wheel_failure(status, "")
-            return EngineError(
-                f"The engine stopped: {_ending(status)}",
-                "If it happens again, check free memory and run `infill check` on the model.",
-            )
+        if self._process.has_ended(0.2):
+            return self._process.explain_end()
         return super().explain(error)
 
     def stop(self) -> None:
-        self._child.stop()
+        self._process.leave()
+
+    async def _slot_action(self, slot: int, action: str, name: str, count: str) -> int:
+        with self._failures():
+            url = f"/slots/{slot}?action={action}"
+            return int((await self._http.post(url, json={"filename": name})).json().get(count, 0))
+
+    def _wanted_at(self) -> int:
+        with suppress(OSError):
+            return self._wanted.stat().st_mtime_ns
+        return 0
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        if self._watch is None or self._watch.done():
+            self._watch = asyncio.create_task(self._end_it_if_frozen())
+        self._open_requests += 1
+        try:
+            with super()._failures():
+                yield
+        finally:
+            self._open_requests -= 1
+
+    async def _end_it_if_frozen(self) -> None:
+        """A task of its own, because typing cancels each request long before it could time out."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            try:
+                # This is answered even while the model computes.
+                await self._http.get("/health", timeout=self._patience)
+            except httpx.TimeoutException:
+                self._process.kill(frozen=True)
+            except httpx.HTTPError:
+                return
+            if not self._open_requests:
+                return
 
 
-def _context_size(profile: Profile, settings: Settings) -> int:
-    size = settings.context_size or _AUTOMATIC_CONTEXT
-    if size < _SMALLEST_CONTEXT:
-        raise UsageError(
-            f"A context_size of {size} leaves no room for a prompt",
-            f"Use at least {_SMALLEST_CONTEXT}, or 0 for automatic.",
-        )
-    # The server never gives a sequence more than the model was trained on.
-    return min(size, profile.context_length or size)
-
-
-def _private_folder() -> Path:
-    """`mkdtemp` makes it 0700, which keeps other users away from the socket."""
-    longest = f"{tempfile.gettempdir()}/infill-12345678/{_SOCKET}".encode()
-    too_long = len(longest) > _LONGEST_SOCKET_PATH and sys.platform != "win32"
-    return Path(tempfile.mkdtemp(prefix="infill-", dir="/tmp" if too_long else None))
-
-
-def _ending(status: int | None) -> str:
-    if status is not None and status < 0:
-        return f"it ended with signal {-status} ({signal.strsignal(-status)})"
-    return f"it exited with status {status}"
+async def _load(
+    record: Path | None, parameters: dict[str, Any], settings: Settings
+) -> tuple[EngineProcess, str]:
+    while True:
+        process = EngineProcess.attach(record, parameters)
+        try:
+            return process, await process.listening(settings.timeout_seconds)
+        except BaseException as error:
+            process.leave()
+            size = process.parameters["n_ctx"] // settings.parallel
+            if not isinstance(error, OutOfMemory) or size <= _SMALLEST_RETRIED_CONTEXT:
+                raise
+        smaller = max(size // 4, _SMALLEST_RETRIED_CONTEXT)
+        parameters = {**parameters, "n_ctx": smaller * settings.parallel}

@@ -11,16 +11,16 @@ from collections.abc import Sequence
 # A prompt that begins with less of the last one than this has that one set aside, not overwritten.
 SIMILARITY = 0.97
 
-_MOST_TOKENS = 14_000
 _SMALLEST_TIMED = 16
 _NEWEST_WEIGHT = 0.3
 
 
 class Ledger:
-    def __init__(self, lifetime: float = math.inf) -> None:
-        """After `lifetime` seconds without work, the engine forgets everything."""
+    def __init__(self, capacity: int = 16_000, lifetime: float = math.inf) -> None:
+        """It sets aside `capacity` tokens, and forgets all after `lifetime` seconds of rest."""
         self.tokens_per_second: float | None = None
         self._prompts: list[list[int]] = []
+        self._capacity = capacity
         self._lifetime = lifetime
         self._used = time.monotonic()
 
@@ -38,7 +38,7 @@ class Ledger:
             is_overwritten = shared > len(prompt) * SIMILARITY and shared >= len(best) / 2
             if is_overwritten or best is not self._prompts[-1] or shared == len(best):
                 known.remove(best)
-        while known and sum(map(len, known)) + len(prompt) > _MOST_TOKENS:
+        while known and sum(map(len, known)) > self._capacity:
             del known[0]
         self._prompts = [*known, []]
         self.holds(prompt[:cached])
@@ -55,13 +55,18 @@ class Ledger:
             self.tokens_per_second = known + (newest - known) * _NEWEST_WEIGHT
 
 
-def _kept(known: list[int], prompt: Sequence[int]) -> int:
-    """The common beginning, unless it is too little of `known` for the engine to look there."""
-    low, high = 0, min(len(known), len(prompt))
+def common_length(one: Sequence[int], other: Sequence[int]) -> int:
+    low, high = 0, min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2
-        if known[low:middle] == list(prompt[low:middle]):
+        if list(one[low:middle]) == list(other[low:middle]):
             low = middle
         else:
             high = middle - 1
-    return low if low >= len(known) / 4 else 0
+    return low
+
+
+def _kept(known: Sequence[int], prompt: Sequence[int]) -> int:
+    """The common beginning, unless it is too little of `known` for the engine to look there."""
+    shared = common_length(known, prompt)
+    return shared if shared >= len(known) / 4 else 0

@@ -11,7 +11,7 @@ import httpx
 
 from infill_lsp.engines.ledger import Ledger
 from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
-from infill_lsp.errors import EngineError
+from infill_lsp.errors import EngineError, UsageError
 
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
 _SEPARATOR = -1
@@ -51,18 +51,41 @@ class LlamaClient:
             # JSON has no infinity; the server reads false as a ban.
             "logit_bias": [[t, math.isfinite(bias) and bias] for t, bias in sampling.logit_bias],
         }
-        async with aclosing(self.stream("/completion", body)) as events:
+        async with aclosing(self.complete(body)) as events:
             async for event in events:
                 if event.get("tokens") and "prompt_progress" not in event:
-                    yield _step(event)
+                    with self._failures():
+                        step = _step(event)
+                    yield step
 
     async def prefill(self, prompt: Sequence[int]) -> Usage:
         usage = Usage()
         body = {"prompt": list(prompt), "n_predict": 0}
-        async with aclosing(self.stream("/completion", body)) as events:
+        async with aclosing(self.complete(body)) as events:
             async for event in events:
-                usage = _usage(event)
+                usage = usage_of(event)
         return usage
+
+    async def complete(self, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+        """The events of /completion, entered in the ledger as they pass."""
+        ledger, tokens = self.ledger or Ledger(), list(body["prompt"])
+        timed: tuple[int, float] | None = None
+        try:
+            async with aclosing(self.stream("/completion", body)) as events:
+                async for event in events:
+                    with self._failures():
+                        if progress := event.get("prompt_progress"):
+                            if timed is None:
+                                ledger.began(tokens, progress["cache"])
+                            ledger.holds(tokens[: progress["processed"]])
+                            timed = progress["processed"] - progress["cache"], progress["time_ms"]
+                        elif timed and event.get("tokens"):
+                            ledger.holds(tokens)
+                            tokens += event["tokens"]
+                    yield event
+        finally:
+            if timed:
+                ledger.timed(*timed)
 
     async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
         # The server notices a closed connection only when it writes, so ask for progress events.
@@ -91,12 +114,16 @@ class LlamaClient:
     def _failures(self) -> Iterator[None]:
         try:
             yield
-        except (httpx.HTTPError, ValueError, LookupError) as error:
+        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise self.explain(error) from None
 
 
 def _raise_if_error(reply: dict[str, Any]) -> None:
     if "error" in reply:
+        if "parse grammar" in str(reply["error"]).lower():
+            raise UsageError(
+                "The engine cannot read the grammar", "Write it in GBNF, with a rule named root."
+            )
         # Only the type: the server's message can quote the user's code.
         raise EngineError(
             f"The engine refused a request ({reply['error'].get('type')})",
@@ -119,7 +146,7 @@ def _step(event: dict[str, Any]) -> Step:
     chosen = (event.get("completion_probabilities") or [{}])[-1]
     likeliest = tuple((top["id"], _probability(top)) for top in chosen.get("top_logprobs", ()))
     return Step(
-        event["tokens"][-1], event["content"], _probability(chosen), likeliest, _usage(event)
+        event["tokens"][-1], event["content"], _probability(chosen), likeliest, usage_of(event)
     )
 
 
@@ -128,7 +155,7 @@ def _probability(entry: dict[str, Any]) -> float:
     return 0.0 if logprob is None else math.exp(logprob)
 
 
-def _usage(event: dict[str, Any]) -> Usage:
+def usage_of(event: dict[str, Any]) -> Usage:
     timings = event.get("timings", {})
     names = ("prompt_n", "cache_n", "prompt_ms", "predicted_n", "predicted_ms")
     return Usage(*(timings.get(name, 0) for name in names))

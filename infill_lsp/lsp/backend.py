@@ -2,19 +2,23 @@
 
 import asyncio
 import time
-from collections import deque
 
 from lsprotocol import types
 
-from infill_lsp.errors import InfillError
+from infill_lsp.engines.process import Interrupted
+from infill_lsp.errors import EngineError, InfillError
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.model.locate import Progress
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.suggest.pipeline import Pipeline
 
-_MOST_CRASHES = 3
-_CRASH_WINDOW_SECONDS = 120
+# The pause before each new start. A local engine then gives up; a remote one stays at the last.
+_LOCAL_PAUSES = (0, 1, 4)
+_REMOTE_PAUSES = (1, 2, 4, 8, 15, 30, 60)
+# After this long without a failure, the next one is a new matter.
+_HEALTHY_SECONDS = 120
+_REMOTE_ENGINES = ("llama-server", "openai", "ollama")
 
 
 class _LoadObserver(Observer):
@@ -51,7 +55,9 @@ class Backend:
         self._settings: Settings | None = None
         self._loading: asyncio.Task[None] | None = None
         self._configured = asyncio.Event()
-        self._crashes: deque[float] = deque(maxlen=_MOST_CRASHES)
+        self._retry: asyncio.TimerHandle | None = None
+        self._failures = 0
+        self._loaded_at = 0.0
 
     @property
     def has_failed(self) -> bool:
@@ -61,6 +67,7 @@ class Backend:
         previous, self._settings = self._settings, settings
         self._configured.set()
         if previous is None or settings.needs_reload(previous):
+            self._failures = 0
             self._reload()
         elif self.pipeline:
             self.pipeline.configure(settings)
@@ -72,19 +79,23 @@ class Backend:
         await self._configured.wait()
         if self.has_failed:
             self._reload()
+        return await self.loaded()
+
+    async def loaded(self) -> Pipeline | None:
+        await self._configured.wait()
         while self._loading is not None and not self._loading.done():
             # Unlike awaiting the task, this leaves it running when the request is cancelled.
             await asyncio.wait([self._loading])
         return self.pipeline
 
-    def crashed(self, pipeline: Pipeline, error: InfillError) -> None:
-        if pipeline is not self.pipeline:
-            return
-        self._crashes.append(now := time.monotonic())
-        looping = len(self._crashes) == _MOST_CRASHES
-        looping = looping and now - self._crashes[0] < _CRASH_WINDOW_SECONDS
-        self._fail(error)
-        self._reload(start=not looping)
+    def failed(self, pipeline: Pipeline, error: InfillError) -> None:
+        if not isinstance(error, EngineError):
+            self._reporter.say_once(str(error), types.MessageType.Error)
+        elif pipeline is self.pipeline:
+            if time.monotonic() - self._loaded_at > _HEALTHY_SECONDS:
+                self._failures = 0
+            self._reload(start=False)
+            self._back_off(error)
 
     async def close(self) -> None:
         self._reload(start=False)
@@ -93,6 +104,8 @@ class Backend:
 
     def _reload(self, *, start: bool = True) -> None:
         old, self.pipeline = self.pipeline, None
+        if self._retry:
+            self._retry.cancel()
         if self._loading:
             self._loading.cancel()
         if old:
@@ -108,15 +121,35 @@ class Backend:
         try:
             loaded = await load(self._settings, _LoadObserver(self._reporter, self._settings))
         except InfillError as error:
-            self._fail(error)
+            may_pass = isinstance(error, EngineError if self._is_remote else Interrupted)
+            (self._back_off if may_pass else self._fail)(error)
         except Exception as error:
             self._fail(InfillError(f"Loading failed: {error!r}", "Run `infill doctor`."))
         else:
-            self.pipeline = loaded.pipeline
+            self.pipeline, self._loaded_at = loaded.pipeline, time.monotonic()
             self.pipeline.configure(self._settings)
             name = loaded.model.name
             limit = "" if self.pipeline.profile.can_infill else " (cannot see below the cursor)"
             self._reporter.status("ready", f"{name} is ready{limit}", name)
+
+    @property
+    def _is_remote(self) -> bool:
+        return self._settings is not None and self._settings.engine in _REMOTE_ENGINES
+
+    def _back_off(self, error: InfillError) -> None:
+        """The user hears of the first failure in a row, and of giving up."""
+        pauses = _REMOTE_PAUSES if self._is_remote else _LOCAL_PAUSES
+        earlier, self._failures = self._failures, self._failures + 1
+        if earlier >= len(pauses) and not self._is_remote:
+            cause = f"The engine keeps failing, so it is not started again. {error.cause}"
+            self._fail(InfillError(cause, f"{error.remedy} Asking by hand tries once more."))
+            return
+        if earlier:
+            self._reporter.status("error", str(error))
+        else:
+            self._fail(error)
+        pause = pauses[min(earlier, len(pauses) - 1)]
+        self._retry = asyncio.get_running_loop().call_later(pause, self._reload)
 
     def _fail(self, error: InfillError) -> None:
         self._reporter.status("error", str(error))

@@ -22,8 +22,15 @@ def main() -> None:
     # pygls logs whole messages, and so the user's code.
     logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
 
+    # A keystroke must not wait 5 ms for each turn of the thread that indexes the project.
+    sys.setswitchinterval(0.0005)
+
     from infill_lsp.lsp.server import InfillServer
 
     status = InfillServer().serve(sys.stdin.buffer, protocol_output)
     # A thread may still be blocked on stdin or a download; neither has anything left to save.
     os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

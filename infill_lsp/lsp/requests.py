@@ -1,4 +1,7 @@
-"""Runs one completion at a time: the newest request wins, and no reply is for a stale text."""
+"""Runs one completion at a time, and works ahead between them.
+
+The newest request wins, no reply is for a stale text, and any keystroke interrupts the work ahead.
+"""
 
 import asyncio
 import time
@@ -8,11 +11,13 @@ from dataclasses import dataclass
 from infill_lsp.context.gather import OpenFile
 from infill_lsp.context.privacy import is_excluded
 from infill_lsp.document import Cursor
-from infill_lsp.errors import EngineError
+from infill_lsp.errors import InfillError
 from infill_lsp.lsp.backend import Backend
 from infill_lsp.suggest.completion import IN_COMMENT, UNSURE, Completion
 
-_REST_BEFORE_CONTEXT_SECONDS = 1
+# Evaluation stops only between batches, so it must not begin between two keystrokes.
+_REST_SECONDS = 1
+_REPLY_SECONDS = 0.005
 _REASONS = {UNSURE: "unsure", IN_COMMENT: "excluded"}
 
 
@@ -22,6 +27,7 @@ class Outcome:
     reason: str | None = None
     evaluated_tokens: int = 0
     wait_ms: int = 0
+    engine_ms: float = 0
 
 
 class Requests:
@@ -29,32 +35,55 @@ class Requests:
         self._open_files = open_files
         self._backend = backend
         self._running: tuple[str, asyncio.Task[Outcome]] | None = None
-        self._preparing: asyncio.Task[None] | None = None
+        self._ahead: tuple[str, int, asyncio.Task[int | None]] | None = None
 
     def start(self, cursor: Cursor, *, invoked: bool) -> asyncio.Task[Outcome]:
         """The task is cancelled if it is superseded."""
         self.stop()
         task = asyncio.create_task(self._answer(cursor, invoked))
         self._running = cursor.key, task
+        self._start_ahead(cursor, task)
         return task
 
     def prepare(self, cursor: Cursor, on_prepared: Callable[[int], None]) -> None:
         """`on_prepared` gets the number of context snippets, unless something interrupts."""
-        if self._preparing:
-            self._preparing.cancel()
-        self._preparing = asyncio.create_task(self._prepare(cursor, on_prepared))
+        if (
+            self._ahead
+            and self._ahead[:2] == (cursor.key, cursor.offset)
+            and not self._ahead[2].done()
+        ):
+            task = self._ahead[2]
+        else:
+            task = self._start_ahead(cursor, None)
+
+        def report(_: object) -> None:
+            if not task.cancelled() and (snippets := task.result()) is not None:
+                on_prepared(snippets)
+
+        task.add_done_callback(report)
 
     def changed(self, key: str) -> None:
         if self._running and self._running[0] == key:
             self._running[1].cancel()
-        if self._preparing:
-            self._preparing.cancel()
+        self._stop_ahead()
 
     def stop(self) -> None:
         if self._running:
             self._running[1].cancel()
-        if self._preparing:
-            self._preparing.cancel()
+        self._stop_ahead()
+
+    def _stop_ahead(self) -> None:
+        if self._ahead:
+            self._ahead[2].cancel()
+        self._ahead = None
+
+    def _start_ahead(
+        self, cursor: Cursor, request: asyncio.Task[Outcome] | None
+    ) -> asyncio.Task[int | None]:
+        self._stop_ahead()
+        task = asyncio.create_task(self._work_ahead(cursor, request))
+        self._ahead = cursor.key, cursor.offset, task
+        return task
 
     async def _answer(self, cursor: Cursor, invoked: bool) -> Outcome:
         started = time.perf_counter()
@@ -65,8 +94,8 @@ class Requests:
             return Outcome([], "error" if self._backend.has_failed else "loading")
         try:
             completions = await pipeline.suggest(cursor, invoked=invoked)
-        except EngineError as error:
-            self._backend.crashed(pipeline, error)
+        except InfillError as error:
+            self._backend.failed(pipeline, error)
             return Outcome([], "error")
         offered = [completion for completion in completions if completion.text]
         newest = completions[-1]
@@ -75,17 +104,32 @@ class Requests:
             None if offered else _REASONS.get(newest.stop, "nothing"),
             int(newest.timings["evaluated_tokens"]),
             round((time.perf_counter() - started) * 1000),
+            newest.timings["prompt_ms"] + newest.timings["generate_ms"],
         )
 
-    async def _prepare(self, cursor: Cursor, on_prepared: Callable[[int], None]) -> None:
+    async def _work_ahead(
+        self, cursor: Cursor, request: asyncio.Task[Outcome] | None
+    ) -> int | None:
+        """`request` is the one for this cursor. Returns how many snippets it prepared."""
         if self._running:
             await asyncio.wait([self._running[1]])
-        if self._backend.has_failed or (cursor.path and is_excluded(cursor.path)):
-            return
-        if pipeline := await self._backend.ready():
-            try:
+        if request and (request.cancelled() or request.exception()):
+            request = None
+        outcome = request.result() if request else None
+        # The reply leaves first.
+        await asyncio.sleep(_REPLY_SECONDS)
+        if cursor.path and is_excluded(cursor.path):
+            return None
+        pipeline = await self._backend.loaded()
+        if pipeline is None or not pipeline.works_ahead:
+            return None
+        try:
+            if outcome and outcome.reason in (None, "unsure", "nothing"):
+                await pipeline.look_ahead(cursor, next(iter(outcome.completions), None))
+            else:
                 await pipeline.prepare(cursor)
-                await asyncio.sleep(_REST_BEFORE_CONTEXT_SECONDS)
-                on_prepared(len((await pipeline.widen(cursor, self._open_files())).snippets))
-            except EngineError as error:
-                self._backend.crashed(pipeline, error)
+            await asyncio.sleep(_REST_SECONDS)
+            return len((await pipeline.widen(cursor, self._open_files())).snippets)
+        except InfillError as error:
+            self._backend.failed(pipeline, error)
+            return None

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from infill_lsp.document import Cursor
 from infill_lsp.suggest.completion import Completion
 from infill_lsp.suggest.place import Place
 from infill_lsp.suggest.shaping import to_edit
@@ -11,18 +10,17 @@ _COMPARED = 2000
 
 
 @dataclass(frozen=True)
-class Shown:
-    """A suggestion, with just enough of its place to recognise that place again."""
+class Mark:
+    """Just enough of a place to recognise it again, also after more was typed there."""
 
     offset: int
     before: str
     right: str
     only_closers_follow: bool
     below: str
-    completion: Completion
 
     @classmethod
-    def at(cls, place: Place, completion: Completion) -> "Shown":
+    def of(cls, place: Place) -> "Mark":
         cursor = place.cursor
         return cls(
             cursor.offset,
@@ -30,32 +28,43 @@ class Shown:
             place.right,
             place.only_closers_follow,
             cursor.below(_COMPARED),
-            completion,
         )
 
     def is_at(self, place: Place) -> bool:
+        return self.typed_since(place, 1) == "" and place.right == self.right
+
+    def typed_since(self, place: Place, most: int) -> str | None:
+        """Up to `most` characters; None if anything but closers has changed elsewhere."""
         cursor = place.cursor
-        return (cursor.offset, place.right) == (self.offset, self.right) and self._fits(cursor)
+        is_same = (
+            cursor.offset >= self.offset
+            and (
+                place.right == self.right
+                or (self.only_closers_follow and place.only_closers_follow)
+            )
+            and cursor.text.startswith(self.before, self.offset - len(self.before))
+            and cursor.below(_COMPARED) == self.below
+        )
+        return (
+            cursor.text[self.offset : min(cursor.offset, self.offset + most)] if is_same else None
+        )
+
+
+@dataclass(frozen=True)
+class Shown:
+    mark: Mark
+    completion: Completion
 
     def rest_at(self, place: Place) -> Completion | None:
         """What is left of the suggestion, if all that was typed since follows it."""
-        cursor = place.cursor
-        if self.is_at(place):
+        if self.mark.is_at(place):
             return self.completion
-        if cursor.offset < self.offset or not self._fits(cursor):
-            return None
         whole = self.completion.text
-        if self.only_closers_follow and place.only_closers_follow:
+        if self.mark.only_closers_follow and place.only_closers_follow:
             # Auto-pairing adds closers and typing passes over them, so fit them afresh.
-            whole += self.right[self.completion.replace :]
-        elif place.right != self.right:
+            whole += self.mark.right[self.completion.replace :]
+        typed = self.mark.typed_since(place, len(whole) + 1)
+        if typed is None or not whole.startswith(typed):
             return None
-        typed = cursor.text[self.offset : min(cursor.offset, self.offset + len(whole) + 1)]
-        edit = to_edit(whole[len(typed) :], place) if whole.startswith(typed) else None
-        if edit is None or not edit.text:
-            return None
-        return replace(self.completion, text=edit.text, replace=edit.replace)
-
-    def _fits(self, cursor: Cursor) -> bool:
-        same_above = cursor.text.startswith(self.before, self.offset - len(self.before))
-        return same_above and cursor.below(_COMPARED) == self.below
+        edit = to_edit(whole[len(typed) :], place)
+        return replace(self.completion, text=edit.text, replace=edit.replace) if edit.text else None

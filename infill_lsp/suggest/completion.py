@@ -2,8 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypedDict
 
 END_TOKEN, LIMIT, UNSURE, IN_COMMENT = "end_token", "limit", "unsure", "in_comment"
+STOP_STRING = "stop_string"
+
+
+class Token(TypedDict):
+    text: str
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,8 @@ class Completion:
     confidence: float
     """The model's probability for `text`, given what was typed; 0 when it is empty."""
     stop: str
-    """Why it ends: `end_token`, `limit`, `unsure`, or the name of a shaping rule."""
+    """Why it ends: `end_token`, `limit`, `unsure`, `stop_string`, or the name of a shaping rule."""
     timings: Mapping[str, float]
     """`total_ms`, and the engine's own counts and times."""
+    tokens: tuple[Token, ...] = ()
+    """The model's tokens behind `text`, before it was fitted to the line."""

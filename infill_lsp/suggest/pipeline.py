@@ -1,26 +1,32 @@
 """The one path from a cursor to a suggestion: prompt, engine, rules, edit."""
 
 import time
+from collections import deque
 from collections.abc import Sequence
-from contextlib import aclosing
 from dataclasses import asdict, dataclass, field, replace
 
 from infill_lsp.context.gather import OpenFile
 from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Engine, Usage
 from infill_lsp.model.profile import Profile
-from infill_lsp.prompt.builder import Prompt, PromptBuilder
+from infill_lsp.prompt.builder import Prompt
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.cache import Shown
-from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, LIMIT, UNSURE, Completion
-from infill_lsp.suggest.confidence import doubt_begins
+from infill_lsp.suggest.ahead import after_accepting, after_enter, may_work_ahead
+from infill_lsp.suggest.cache import Mark, Shown
+from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, UNSURE, Completion
+from infill_lsp.suggest.draft import Draft
 from infill_lsp.suggest.place import Place
+from infill_lsp.suggest.planner import Planner
+from infill_lsp.suggest.reading import Reading
 from infill_lsp.suggest.reply import Reply
 from infill_lsp.suggest.sampling import sampling_from
-from infill_lsp.suggest.shaping import find_span, finish
-from infill_lsp.suggest.surroundings import ContextKeeper
 
+_DRAFTS_KEPT = 4
+# A guess that costs more than this would be in the way of the next keystroke.
+_MOST_TOKENS_FOR_A_GUESS = 32
+# By then the engine has said how much of the prompt it really holds.
+_SECONDS_TO_REPLAN = 0.7
 _MOST_ALTERNATIVES = 3
 _TRIES_PER_ALTERNATIVE = 3
 
@@ -40,44 +46,56 @@ class Pipeline:
         self.profile = profile
         self.engine = engine
         self._settings = settings
-        self._prompts = PromptBuilder(profile, engine)
-        self._context = ContextKeeper(self._prompts.encoder)
+        self._planner = Planner(profile, engine, settings)
         self._offers: dict[str, _Offer] = {}
+        self._drafts: deque[Draft] = deque(maxlen=_DRAFTS_KEPT)
+        self._running: Draft | None = None
+
+    @property
+    def works_ahead(self) -> bool:
+        return self.engine.ledger is not None and may_work_ahead(self._settings)
 
     def configure(self, settings: Settings) -> None:
         if settings != self._settings:
-            if settings.context_tokens != self._settings.context_tokens:
-                self._context.forget_all()
+            self._planner.configure(settings)
             self._settings = settings
             self._offers.clear()
+            self._drafts.clear()
 
     def forget(self, key: str) -> None:
-        self._prompts.forget(key)
-        self._context.forget(key)
+        self._planner.forget(key)
         self._offers.pop(key, None)
 
     async def prompt(self, cursor: Cursor) -> Prompt:
-        return await self._prompts.build(cursor, self._settings, self._context.current(cursor))
+        return await self._planner.whole(cursor)
 
     async def prepare(self, cursor: Cursor) -> None:
-        await self.engine.prefill((await self.prompt(cursor)).tokens)
+        """Evaluate what a request here would have to wait for."""
+        prompt = await self._planner.quick(cursor)
+        if self._planner.cost(prompt):
+            await self._end_generation()
+            await self.engine.prefill(prompt.tokens)
 
     async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> Surroundings:
-        """Add project context. It counts only once evaluated, so no keystroke waits for it."""
-        budget = self._prompts.room_for_context(self._settings)
-        if budget <= 0 or not cursor.path or self._context.is_fresh(cursor):
-            return self._context.current(cursor)
-        window = (await self.prompt(cursor)).window
-        surroundings = await self._context.propose(cursor, window, open_files, budget)
-        trial = self._prompts.copy()
-        await self.engine.prefill((await trial.build(cursor, self._settings, surroundings)).tokens)
-        self._prompts = trial
-        self._context.keep_proposal(cursor)
-        return surroundings
+        """Evaluate the whole prompt, with project context."""
+        return await self._planner.widen(cursor, open_files)
+
+    async def look_ahead(self, cursor: Cursor, shown: Completion | None) -> None:
+        """Generate what follows the suggestion, and the next line if that ends this one."""
+        planner = self._planner.for_guessing()
+        cursor = after_accepting(cursor, shown) if shown else cursor
+        if (reading := await self._guess(cursor, planner)) is None:
+            return
+        rest, line_end, _ = reading.reply.text.partition("\n")
+        if (line_end or reading.stop == END_TOKEN) and rest.strip() in ("", cursor.right.strip()):
+            await self._guess(after_enter(cursor), planner)
 
     async def complete(self, cursor: Cursor) -> Completion:
-        """The best guess, always from the model."""
-        return (await self._run(Place(cursor, invoked=True)))[0]
+        """The best guess, always from the model and the whole prompt."""
+        started = time.perf_counter()
+        reading, draft = await self._begin(Place(cursor, invoked=True), await self.prompt(cursor))
+        await draft.wait()
+        return _finished(reading, reading.reply.usage, started)
 
     async def suggest(self, cursor: Cursor, *, invoked: bool) -> list[Completion]:
         """For an editor: the first is the best guess, and the last is what this call made."""
@@ -85,14 +103,16 @@ class Pipeline:
         if not (invoked or self._settings.comments) and place.in_comment:
             return [_from_cache(Completion("", 0, 0.0, IN_COMMENT, {}))]
         offer = self._offers.get(cursor.key)
-        if offer and offer.invoked and invoked and offer.shown.is_at(place):
+        if offer and offer.invoked and invoked and offer.shown.mark.is_at(place):
             return await self._add_alternative(offer, place)
         rest = offer.shown.rest_at(place) if offer else None
         # What was cut for an automatic request is not the best guess that an invoked one wants.
         if offer and rest and (not invoked or _is_best_guess(offer, rest, place)):
             return [_from_cache(rest)]
         completion, reply = await self._run(place)
-        self._offers[cursor.key] = _Offer(Shown.at(place, completion), invoked, _forks(reply))
+        can_fork = self.engine.abilities.constraints and not self._settings.grammar
+        forks = _forks(reply) if invoked and can_fork else []
+        self._offers[cursor.key] = _Offer(Shown(Mark.of(place), completion), invoked, forks)
         return [completion]
 
     async def _add_alternative(self, offer: _Offer, place: Place) -> list[Completion]:
@@ -109,46 +129,70 @@ class Pipeline:
 
     async def _run(self, place: Place, beginning: str = "") -> tuple[Completion, Reply]:
         started = time.perf_counter()
-        prompt = await self.prompt(place.cursor)
-        min_confidence = 0 if place.invoked else self._settings.min_confidence
-        reply, stop = await self._generate(prompt, place, beginning, min_confidence)
-        completion = finish(reply, stop, place, min_confidence)
-        return replace(completion, timings=_timings(reply.usage, started)), reply
+        if not beginning and (reading := await self._follow(place)):
+            waited = Usage(generate_ms=(time.perf_counter() - started) * 1000)
+            return _finished(reading, waited, started), reading.reply
+        await self._end_generation()
+        prompt = await self._planner.quick(place.cursor)
+        reading, draft = await self._begin(place, prompt, beginning)
+        await draft.wait(_SECONDS_TO_REPLAN)
+        if not draft.has_begun and self._planner.is_far_too_slow(prompt):
+            await self._end_generation()
+            prompt = await self._planner.quick(place.cursor)
+            reading, draft = await self._begin(place, prompt, beginning)
+        await draft.wait()
+        return _finished(reading, reading.reply.usage, started), reading.reply
 
-    async def _generate(
-        self, prompt: Prompt, place: Place, beginning: str, min_confidence: float
-    ) -> tuple[Reply, str]:
-        settings = self._settings
-        sampling = sampling_from(settings, self.profile)
-        constraint = Constraint(prompt.constraint.text + beginning) if beginning else None
-        constraint = constraint or prompt.constraint
-        reply = Reply(prompt.constraint.text)
+    async def _guess(self, cursor: Cursor, planner: Planner) -> Reading | None:
+        place = Place(cursor, invoked=False)
+        if reading := await self._follow(place):
+            return reading
+        prompt = await planner.quick(cursor)
+        if planner.cost(prompt) > _MOST_TOKENS_FOR_A_GUESS:
+            return None
+        reading, draft = await self._begin(place, prompt)
+        await draft.wait()
+        return reading
+
+    async def _follow(self, place: Place) -> Reading | None:
+        """The answer from a generation that began earlier, if one foresaw what was typed since."""
+        for draft in reversed(self._drafts.copy()):
+            typed = draft.typed_since(place) if draft.key == place.cursor.key else None
+            if typed is not None:
+                reading = Reading(
+                    place, self.profile, self._settings, draft.healed, typed_since=typed
+                )
+                if await draft.serve(reading):
+                    return reading
+        return None
+
+    async def _begin(
+        self, place: Place, prompt: Prompt, beginning: str = ""
+    ) -> tuple[Reading, Draft]:
+        settings, healed = self._settings, prompt.constraint
+        reading = Reading(place, self.profile, settings, healed, beginning=beginning)
         room = self.engine.context_size - len(prompt.tokens) - 1
-        limit = room if settings.max_tokens < 0 else settings.max_tokens
-        if limit == 0:
-            return reply, LIMIT
-        # Repeating the typed text is not charged to the user's limit.
-        most = min(room, limit + len(reply.typed.encode()))
-        steps = self.engine.generate(prompt.tokens, most, constraint, sampling)
-        async with aclosing(steps):
-            repeating = 0
-            async for step in steps:
-                reply.usage = step.usage
-                if self.profile.ends_infill(step.token):
-                    return reply, END_TOKEN
-                reply.add(step, constraint, self.profile.vocabulary)
-                repeating = repeating if reply.text else step.usage.generated_tokens
-                if rule := find_span(reply.text, place).rule:
-                    return reply, rule
-                if doubt_begins(reply, min_confidence) is not None:
-                    return reply, UNSURE
-                if step.usage.generated_tokens - repeating >= limit:
-                    break
-        return reply, LIMIT
+        most = (
+            room
+            if settings.max_tokens < 0
+            else max(1, settings.max_tokens + len(healed.text.encode()))
+        )
+        constraint = Constraint(healed.text + beginning) if beginning else healed
+        sampling = sampling_from(settings, self.profile)
+        await self._end_generation()
+        stream = self.engine.generate(prompt.tokens, min(most, room), constraint, sampling)
+        self._running = Draft(place, healed, stream, reading)
+        if not (beginning or settings.grammar):
+            self._drafts.append(self._running)
+        return reading, self._running
+
+    async def _end_generation(self) -> None:
+        if self._running:
+            await self._running.end()
 
 
 def _is_best_guess(offer: _Offer, rest: Completion, place: Place) -> bool:
-    if offer.shown.is_at(place):
+    if offer.shown.mark.is_at(place):
         return False
     return offer.invoked or (rest.stop != UNSURE and not place.wants_block)
 
@@ -167,6 +211,10 @@ def _forks(reply: Reply) -> list[str]:
     return [
         fork[len(reply.typed) :] for _, fork in sorted(forks, reverse=True) if fork != reply.typed
     ]
+
+
+def _finished(reading: Reading, usage: Usage, started: float) -> Completion:
+    return replace(reading.finish(), timings=_timings(usage, started))
 
 
 def _from_cache(completion: Completion) -> Completion:

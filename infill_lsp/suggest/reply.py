@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from infill_lsp.engines.protocol import Constraint, Step, Usage
+from infill_lsp.engines.protocol import Step, Usage
 from infill_lsp.model.vocabulary import Vocabulary
 
 
@@ -28,8 +28,9 @@ class Reply:
     def text(self) -> str:
         return self.said[len(self.typed) :]
 
-    def add(self, step: Step, constraint: Constraint, vocabulary: Vocabulary) -> None:
-        owed = constraint.text[len(self.said) :]
+    def add(self, step: Step, forced: str, vocabulary: Vocabulary, *, covering: bool) -> None:
+        """The reply had to begin with `forced`; if `covering`, one token had to hold its end."""
+        owed = forced[len(self.said) :]
         start = len(self.said) - len(self.typed)
         self.said += step.text.replace("\r", "")
         options = {
@@ -41,7 +42,7 @@ class Reply:
         allowed = [
             (text, probability)
             for text, probability in options.values()
-            if text.startswith(owed) or (text and not constraint.tokens and owed.startswith(text))
+            if text.startswith(owed) or (text and not covering and owed.startswith(text))
         ]
         # The typed text is a fact, so only the tokens that agree with it compete.
         total = sum(probability for _, probability in allowed) if owed else 1.0
@@ -51,6 +52,10 @@ class Reply:
         end = len(self.said) - len(self.typed)
         if end > 0:
             self.parts.append(Part(start, end, min(agreeing / total, 1) if total else 0, rivals))
+
+    def cut(self, end: int) -> None:
+        self.said = self.said[: len(self.typed) + end]
+        self.parts = [part for part in self.parts if part.start < end]
 
     def confidence(self, end: int) -> float:
         return math.prod(part.probability for part in self.parts if part.start < end)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from infill_lsp.suggest.completion import END_TOKEN, LIMIT, UNSURE, Completion
+from infill_lsp.suggest.completion import END_TOKEN, LIMIT, UNSURE, Completion, Token
 from infill_lsp.suggest.confidence import doubt_begins, sensible_end
 from infill_lsp.suggest.place import Place
 from infill_lsp.suggest.reply import Reply
@@ -71,4 +71,9 @@ def finish(reply: Reply, stop: str, place: Place, min_confidence: float) -> Comp
         edit, stop = parsing, keeps_code_parsing.__name__
         end = span.start + len(edit.text)
     confidence = reply.confidence(len(text[:end].rstrip())) if edit.text else 0.0
-    return Completion(edit.text, edit.replace, confidence, stop, {})
+    tokens = tuple(
+        Token(text=text[max(part.start, 0) : min(part.end, end)], probability=part.probability)
+        for part in reply.parts
+        if edit.text and part.start < len(text[:end].rstrip())
+    )
+    return Completion(edit.text, edit.replace, confidence, stop, {}, tokens)

@@ -65,6 +65,12 @@ class ContextKeeper:
         if proposed := self._proposed.pop(cursor.key, None):
             self._kept[cursor.key] = proposed
 
+    def adopt(self, cursor: Cursor, offset: int, surroundings: Surroundings) -> None:
+        """Take up a context that was made for `offset` before a restart, if it still serves."""
+        self._kept[cursor.key] = _Kept(offset, surroundings)
+        if surroundings.path != cursor.shown_path or not self.is_fresh(cursor):
+            self.forget(cursor.key)
+
     def forget(self, key: str) -> None:
         self._kept.pop(key, None)
         self._proposed.pop(key, None)

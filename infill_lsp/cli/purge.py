@@ -1,0 +1,11 @@
+"""`infill purge`."""
+
+from infill_lsp.model.progress import format_size
+from infill_lsp.paths import saved_prompts_folder
+
+
+def purge() -> None:
+    """Delete the saved prompts, which hold pieces of your code. Models and settings stay."""
+    from infill_lsp.suggest.saved import trim_saved_prompts
+
+    print(f"Deleted {format_size(trim_saved_prompts(0))} from {saved_prompts_folder()}.")

@@ -1,0 +1,81 @@
+"""One generation. It outlives the request that began it, for as long as the typing agrees."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from infill_lsp.engines.protocol import Constraint, Step
+from infill_lsp.suggest.cache import Mark
+from infill_lsp.suggest.place import Place
+from infill_lsp.suggest.reading import DIVERGED, Reading
+
+# An editor cancels one request just before it sends the next.
+_GRACE_SECONDS = 0.2
+# Further behind the typing than this, a new start is quicker than catching up.
+_MOST_CHARACTERS_BEHIND = 6
+
+
+class Draft:
+    def __init__(
+        self, place: Place, healed: Constraint, stream: AsyncGenerator[Step, None], reading: Reading
+    ) -> None:
+        self.key = place.cursor.key
+        self.healed = healed
+        self._mark = Mark.of(place)
+        self._steps: list[Step] = []
+        self._reading = reading
+        self._waiters = 0
+        self._task = asyncio.create_task(self._generate(stream))
+        # A failure that nobody waited for comes up again with the next request.
+        self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._steps) or self._task.done()
+
+    @property
+    def _is_running(self) -> bool:
+        return not (self._task.done() or self._task.cancelling())
+
+    def typed_since(self, place: Place) -> str | None:
+        """What was typed since this began, if it may have foreseen that."""
+        said = "".join(step.text for step in self._steps)[len(self.healed.text) :]
+        most = len(said) + _MOST_CHARACTERS_BEHIND * self._is_running
+        typed = self._mark.typed_since(place, most + 1)
+        if typed is None or len(typed) > most or not typed.startswith(said[: len(typed)]):
+            return None
+        return typed
+
+    async def serve(self, reading: Reading) -> bool:
+        """Go on for another cursor. Returns whether that gave it an answer."""
+        if not any(map(reading.take, self._steps)) and self._is_running:
+            self._reading = reading
+            await self.wait()
+        return reading.stop not in (None, DIVERGED)
+
+    async def wait(self, seconds: float | None = None) -> None:
+        self._waiters += 1
+        try:
+            await asyncio.wait([self._task], timeout=seconds)
+        finally:
+            self._waiters -= 1
+            if not self._task.done():
+                asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._end_if_abandoned)
+        if self._task.done():
+            self._task.result()
+
+    async def end(self) -> None:
+        """Returns once the engine has been told."""
+        if self._task.cancel():
+            await asyncio.wait([self._task])
+
+    def _end_if_abandoned(self) -> None:
+        if not self._waiters:
+            self._task.cancel()
+
+    async def _generate(self, stream: AsyncGenerator[Step, None]) -> None:
+        async with aclosing(stream):
+            async for step in stream:
+                self._steps.append(step)
+                if self._reading.take(step):
+                    return
