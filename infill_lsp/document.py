@@ -20,6 +20,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
 
@@ -83,6 +84,11 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def well_formed(text: str) -> str:
+    """Half a surrogate pair cannot be encoded. Its stand-in is as long in every position unit."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
 def decode_text(data: bytes, name: str) -> str:
     """Read a file as its author saw it, whatever its encoding and line ends."""
     if len(data) > MAX_FILE_BYTES:
@@ -141,9 +147,13 @@ class Document:
 
     def replace_all(self, text: str) -> None:
         # Line ends are kept as sent, because an edit can join a CR and an LF into one.
-        self._lines, self._ends = _split(text)
+        self._lines, self._ends = _split(well_formed(text))
+        self.size = len(text)
 
     def edit(self, start: tuple[int, int], end: tuple[int, int], text: str) -> None:
+        self._halve(*start)
+        self._halve(*end)
+        text = well_formed(text)
         (first, left), (last, right) = sorted((self._locate(*start), self._locate(*end)))
         above = max(first - 1, 0)
         head = self._lines[above] + self._ends[above] if first else ""
@@ -151,6 +161,8 @@ class Document:
         lines, ends = _split(head + edited)
         if self._ends[last]:
             del lines[-1], ends[-1]
+        replaced = self._lines[above : last + 1] + self._ends[above : last + 1]
+        self.size += len(head) + len(edited) - sum(map(len, replaced))
         self._lines[above : last + 1] = lines
         self._ends[above : last + 1] = ends
 
@@ -164,6 +176,15 @@ class Document:
         """The nearest position that exists."""
         row, column = self._locate(line, units)
         return row, length_in(self.encoding, self._lines[row][:column])
+
+    def _halve(self, line: int, units: int) -> None:
+        """An edit between the halves of a UTF-16 pair parts them, as it does in the editor."""
+        row, column = self._locate(line, units)
+        text = self._lines[row]
+        may_be_inside = self.encoding == "utf-16" and text[column : column + 1] > "\uffff"
+        if may_be_inside and length_in(self.encoding, text[:column]) < units:
+            self._lines[row] = text[:column] + "\ufffd\ufffd" + text[column + 1 :]
+            self.size += 1
 
     def _locate(self, line: int, units: int) -> tuple[int, int]:
         if line >= len(self._lines):

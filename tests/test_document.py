@@ -80,3 +80,11 @@ def test_a_binary_file_is_refused(data):
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(InfillError, match="larger than 64 MB"):
         decode_text(b"a" * (MAX_FILE_BYTES + 1), "a")
+
+
+def test_half_a_surrogate_pair_keeps_its_place():
+    document = Document("a😀b\ud800", "utf-16")
+    document.edit((0, 1), (0, 2), "")
+    document.edit((0, 3), (0, 3), "\udc00c")
+    assert document.text_and_offset(0, 5) == ("a\ufffdb\ufffdc\ufffd", 5)
+    assert document.size == 6

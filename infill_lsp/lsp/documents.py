@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,8 +12,10 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from infill_lsp.context.gather import OpenFile
-from infill_lsp.document import Cursor, Document, length_in, with_lf
+from infill_lsp.document import MAX_FILE_BYTES, Cursor, Document, length_in, well_formed, with_lf
 from infill_lsp.suggest.completion import Completion
+
+MAX_CHARACTERS = MAX_FILE_BYTES
 
 _LONGEST_WORD = 200
 _MOST_OPEN_FILES = 20
@@ -63,24 +66,38 @@ class Spot:
 
 
 class Documents:
-    def __init__(self) -> None:
+    def __init__(self, on_too_large: Callable[[str], None]) -> None:
+        self._on_too_large = on_too_large
         self.encoding = "utf-16"
         self.open: dict[str, OpenDocument] = {}
 
     def did_open(self, item: types.TextDocumentItem) -> None:
-        document = Document(item.text, self.encoding)
-        self.open[item.uri] = OpenDocument(document, item.language_id, path_of(item.uri))
+        if self._fits(item.uri, len(item.text)):
+            document, language = Document(item.text, self.encoding), well_formed(item.language_id)
+            self.open[item.uri] = OpenDocument(document, language, path_of(item.uri))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if (opened := self.open.get(params.text_document.uri)) is None:
+        uri = params.text_document.uri
+        if (opened := self.open.get(uri)) is None:
             return
         for change in params.content_changes:
+            if not self._fits(uri, len(change.text)):
+                return
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start, end = _pair(change.range.start), _pair(change.range.end)
                 opened.document.edit(start, end, change.text)
                 opened.edited_line, opened.edited_at = start[0], time.monotonic()
             else:
                 opened.document.replace_all(change.text)
+            if not self._fits(uri, opened.document.size):
+                return
+
+    def _fits(self, uri: str, size: int) -> bool:
+        """A document that does not fit is closed."""
+        if size > MAX_CHARACTERS:
+            self.open.pop(uri, None)
+            self._on_too_large(uri)
+        return size <= MAX_CHARACTERS
 
     def open_files(self) -> list[OpenFile]:
         """The most recently edited first."""
@@ -109,7 +126,7 @@ class Documents:
         document, path = opened.document, opened.path
         first, last = (selection.range.start, selection.range.end) if selection else (position,) * 2
         text, offset = document.text_and_offset(*_pair(last))
-        selected = with_lf(selection.text) if selection else ""
+        selected = with_lf(well_formed(selection.text)) if selection else ""
         if selection:
             start = min(document.text_and_offset(*_pair(first))[1], offset)
             text, offset = text[:start] + selected + text[offset:], start + len(selected)
@@ -129,7 +146,9 @@ def path_of(uri: str) -> Path | None:
     if not parts.path.startswith("/"):
         return None
     path = to_fs_path(uri if parts.scheme == "file" else f"file://{parts.path}")
-    return Path(path) if path and Path(path).name else None
+    # The system refuses these characters, and the rest of the name may still mark a secret.
+    path = well_formed(path or "").replace("\0", "\ufffd")
+    return Path(path) if Path(path).name else None
 
 
 def _pair(position: types.Position) -> tuple[int, int]:

@@ -12,32 +12,38 @@ from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from infill_lsp.lsp.backend import Backend
 from infill_lsp.lsp.configuration import SECTION, Configuration
 from infill_lsp.lsp.counting import Counting
-from infill_lsp.lsp.documents import Documents, Spot, path_of
+from infill_lsp.lsp.decoding import request_id_in, uri_in
+from infill_lsp.lsp.documents import MAX_CHARACTERS, Documents, Spot, path_of
+from infill_lsp.lsp.framing import MAX_MESSAGE_BYTES, TooLarge, read_frames
 from infill_lsp.lsp.protocol import InfillProtocol
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.lsp.requests import Requests
 from infill_lsp.model.locate import list_models
 
 _CONFIGURATION_SECONDS = 2
+_TOO_LARGE_REMEDY = "The file gets no suggestions until it is smaller and opened again."
 
 
 class InfillServer(LanguageServer):
+    protocol: InfillProtocol
+
     def __init__(self) -> None:
         super().__init__("infill-lsp", version("infill-lsp"), protocol_cls=InfillProtocol)
         self._reporter = Reporter(self)
         self._configuration = Configuration(self._reporter)
         self._backend = Backend(self._reporter)
-        self._documents = Documents()
+        self._documents = Documents(self._document_too_large)
         self._requests = Requests(self._backend, self._documents.open_files)
         self._counting = Counting()
         self._configuring: asyncio.Task[None] | None = None
         self._has_shut_down = False
+        self._logged: set[str] = set()
         self._stop_event: threading.Event = threading.Event()
         self.protocol.fm.builtin_features[types.EXIT] = lambda _: self._stop_event.set()
         handlers: dict[str, Callable[..., Any]] = {
@@ -64,18 +70,61 @@ class InfillServer(LanguageServer):
         """Returns the exit status. Unlike `start_io`, this stops the engine however it ends."""
         self.protocol.set_writer(StdoutWriter(stdout))
         loop = asyncio.new_event_loop()
-        reader = StdinAsyncReader(stdin, self.thread_pool)
+        # asyncio's own handler prints the exception, and so perhaps the user's code.
+        loop.set_exception_handler(self._task_failed)
         with suppress(BrokenPipeError, KeyboardInterrupt):
-            loop.run_until_complete(
-                run_async(self._stop_event, reader, self.protocol, None, self.report_server_error)
-            )
+            loop.run_until_complete(self._listen(stdin))
         self._counting.flush()
         loop.run_until_complete(self._backend.close())
         return 0 if self._has_shut_down else 1
 
     def report_server_error(self, error: Exception, source: object) -> None:
+        self._log(error)
+
+    def _task_failed(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        error = context.get("exception")
+        # anyio raises this, to no effect, when a socket turns ready as its wait is cancelled.
+        if error and not isinstance(error, asyncio.InvalidStateError):
+            self._log(error)
+
+    def _log(self, error: BaseException) -> None:
         # Only the type: the text of an error can quote the user's code.
-        print(f"infill-lsp: a message failed with {type(error).__name__}", file=sys.stderr)
+        name = type(error).__name__
+        # Only once: a pipe that the editor does not read would fill, and block us.
+        if name not in self._logged:
+            self._logged.add(name)
+            print(f"infill-lsp: a message failed with {name}", file=sys.stderr)
+
+    async def _listen(self, stdin: BinaryIO) -> None:
+        frames, loop = read_frames(stdin), asyncio.get_running_loop()
+        while not self._stop_event.is_set():
+            frame = await loop.run_in_executor(self.thread_pool, next, frames, None)
+            if frame is None:
+                return
+            try:
+                if isinstance(frame, TooLarge):
+                    self._message_too_large(frame.ends)
+                else:
+                    self.protocol.receive(frame)
+            except BrokenPipeError:
+                raise
+            except Exception as error:
+                self._log(error)
+
+    def _message_too_large(self, ends: bytes) -> None:
+        cause = f"A message from the editor is larger than {MAX_MESSAGE_BYTES >> 20} MB"
+        self._reporter.say_once(f"{cause}. {_TOO_LARGE_REMEDY}")
+        if (number := request_id_in(ends)) is not None:
+            self.protocol.refuse(number, types.ErrorCodes.InvalidRequest, cause)
+        else:
+            # It was an edit that we have missed, so our text is no longer the editor's.
+            self._close(uri_in(ends))
+
+    def _document_too_large(self, uri: str) -> None:
+        name = path.name if (path := path_of(uri)) else "A document"
+        self._reporter.say_once(
+            f"{name} has more than {MAX_CHARACTERS:,} characters. {_TOO_LARGE_REMEDY}"
+        )
 
     def _handle(self, method: str, handler: Callable[..., Any], options: object = None) -> None:
         # pygls sets attributes on a handler, which a bound method does not allow.
@@ -134,7 +183,9 @@ class InfillServer(LanguageServer):
         self._documents.did_change(params)
 
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        uri = params.text_document.uri
+        self._close(params.text_document.uri)
+
+    def _close(self, uri: str) -> None:
         self._requests.changed(uri)
         self._documents.open.pop(uri, None)
         if self._backend.pipeline:
