@@ -97,7 +97,7 @@ def test_the_command_runs_every_arm_and_resumes(greeter, repository, humaneval_f
     arguments += ["--random-span", 0, "--resume", journal]
     first = infill_json(*arguments)
     counts = {(row["sample"], row["arm"]): row["cases"] for row in first["rows"]}
-    assert counts["single-line", "baseline"] == counts["single-line", "cold"] == 1
+    assert counts["single-line", "baseline"] == counts["single-line", "window"] == 1
     assert counts["all lines", "baseline"] == counts["all lines", "prepared"] == 4
 
     whole = journal.read_text()

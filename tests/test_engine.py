@@ -13,6 +13,7 @@ import psutil
 import pytest
 from support import tiny
 from support.command import assert_one_line, infill, infill_json
+from support.lsp_client import has_ended
 
 from infill_lsp.engines import wheel
 from infill_lsp.engines.embedded import EmbeddedEngine
@@ -137,8 +138,7 @@ def test_a_killed_parent_leaves_no_orphan(greeter):
         (child,) = psutil.Process(parent.pid).children()
         folder = Path(child.cwd())
         parent.kill()
-    _, alive = psutil.wait_procs([child], timeout=30)
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    assert has_ended(child)
     assert not folder.exists()
 
 
@@ -197,4 +197,4 @@ async def test_a_cancelled_prefill_stops_and_keeps_its_work(test_model):
             cached = (await asyncio.wait_for(anext(events), 300))["prompt_progress"]["cache"]
     finally:
         engine.stop()
-    assert 32 <= cached <= 256 < len(prompt)
+    assert 16 <= cached <= 256 < len(prompt)

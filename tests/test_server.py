@@ -3,10 +3,9 @@
 import shutil
 import socket
 
-import psutil
 import pytest
 from support.command import infill_json
-from support.lsp_client import INVOKED, Client
+from support.lsp_client import INVOKED, Client, has_ended
 
 
 @pytest.fixture
@@ -159,8 +158,7 @@ def test_no_process_is_left(client, ending):
         "killed": client.process.kill,
     }[ending]()
     client.process.wait(60)
-    _, alive = psutil.wait_procs([engine], timeout=30)
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    assert has_ended(engine)
 
 
 def test_accepts_are_counted_without_code(greeter, infill_home):

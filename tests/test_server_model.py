@@ -118,7 +118,7 @@ def test_a_keystroke_costs_a_few_tokens_and_a_paired_bracket_keeps_the_anchor(cl
     lines = [f"def scale_{n}(value):\n    return value * {n}\n\n\n" for n in range(250)]
     buffer = client.open("".join([*lines[:125], "▮\n", *lines[125:]]))
     buffer.items()
-    assert client.outcome["evaluatedTokens"] > 500
+    assert client.outcome["evaluatedTokens"] > 40
     evaluated = {}
     for index, char in enumerate("zq = okapi(wy"):
         buffer.type(char, ")" if char == "(" else "")

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from infill_lsp.document import Cursor
 from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.llama_http import usage_of
+from infill_lsp.engines.protocol import Usage
 from infill_lsp.model.profile import Profile
 from infill_lsp.settings import Settings
 from infill_lsp.syntax.scan import indentation
@@ -20,7 +22,7 @@ async def start_baseline(profile: Profile, settings: Settings, *, gpu: bool) -> 
     return await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=False, overrides=overrides)
 
 
-async def ask_baseline(engine: EmbeddedEngine, cursor: Cursor, seed: int) -> str:
+async def ask_baseline(engine: EmbeddedEngine, cursor: Cursor, seed: int) -> tuple[str, Usage]:
     """The text that the plugin would insert at the cursor."""
     is_blank = not (cursor.left + cursor.right).strip()
     above = cursor.text[: cursor.line_start].split("\n")[-_LINES_ABOVE - 1 :]
@@ -39,8 +41,9 @@ async def ask_baseline(engine: EmbeddedEngine, cursor: Cursor, seed: int) -> str
         "seed": seed,
     }
     async with aclosing(engine.stream("/infill", body)) as events:
-        text = "".join([event["content"] async for event in events])
+        replies = [event async for event in events]
+    text = "".join(event["content"] for event in replies)
     if is_blank:
         # The model wrote the whole line; the plugin drops the indentation that is already there.
         text = text[min(len(cursor.left), len(indentation(text))) :]
-    return text.rstrip("\n")
+    return text.rstrip("\n"), usage_of(replies[-1])

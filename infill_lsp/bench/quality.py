@@ -1,4 +1,8 @@
-"""Puts every case to each arm: the baseline, our pipeline cold, and our pipeline prepared."""
+"""Puts every case to each arm.
+
+Beside the baseline, our pipeline runs `cold`, with the short prompt of a first request; on the
+whole `window` of the file; and `prepared`, with project context too.
+"""
 
 import asyncio
 import hashlib
@@ -10,12 +14,12 @@ from infill_lsp.bench.baseline import ask_baseline, start_baseline
 from infill_lsp.bench.cases import Case
 from infill_lsp.bench.humaneval import SINGLE_LINE, passes
 from infill_lsp.bench.journal import Answer, Journal
+from infill_lsp.engines.embedded import EmbeddedEngine
 from infill_lsp.model.profile import Profile
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import start_pipeline
 from infill_lsp.suggest.pipeline import Pipeline
 
-BASELINE, COLD, PREPARED = ARMS = ("baseline", "cold", "prepared")
+BASELINE, COLD, WINDOW, PREPARED = ARMS = ("baseline", "cold", "window", "prepared")
 
 Ask = Callable[[Case], Awaitable[Answer]]
 Results = dict[str, dict[Case, Answer]]
@@ -36,8 +40,9 @@ class QualityRun:
     ) -> Results:
         results: Results = {}
         for arm in arms:
-            # A task has no project around it, so preparing would add nothing.
-            keys = {c: self._key(arm, c) for c in cases if arm != PREPARED or c.cursor.root}
+            # A task is asked as `infill complete` asks: with the whole window and no project.
+            takes_tasks = arm in (BASELINE, WINDOW)
+            keys = {case: self._key(arm, case) for case in cases if takes_tasks or not case.tests}
             waiting = [case for case, key in keys.items() if key not in self._journal.answers]
             if waiting:
                 async with self._asker(arm) as ask:
@@ -60,35 +65,44 @@ class QualityRun:
             baseline = await start_baseline(self._profile, self._settings, gpu=self._gpu)
 
             async def ask(case: Case) -> Answer:
-                text = await ask_baseline(baseline, case.cursor, self._seed)
+                text, _ = await ask_baseline(baseline, case.cursor, self._seed)
                 return Answer(text, text)
 
             stop = baseline.stop
         else:
-            pipeline = await start_pipeline(self._profile, self._settings, gpu=self._gpu)
+            settings = replace(self._settings, saved_prompts_mb=0)
+            if arm != COLD:
+                settings = replace(settings, prompt_wait_ms=0)
+            engine = await EmbeddedEngine.start(
+                self._profile, settings, gpu=self._gpu, shared=False
+            )
+            pipeline = Pipeline(self._profile, engine, settings)
 
             async def ask(case: Case) -> Answer:
-                return await self._ask_pipeline(pipeline, case, prepared=arm == PREPARED)
+                return await _ask_pipeline(pipeline, settings, case, prepared=arm == PREPARED)
 
-            stop = pipeline.engine.stop
+            stop = engine.stop
         try:
             yield ask
         finally:
             stop()
 
-    async def _ask_pipeline(self, pipeline: Pipeline, case: Case, *, prepared: bool) -> Answer:
-        """Each hidden line is a document of its own, so no earlier context can hold it."""
-        cursor = case.cursor
-        if case.tests:
-            completion = await pipeline.complete(cursor)
-            return Answer(completion.text, "", completion.replace)
-        if prepared:
-            await pipeline.widen(cursor)
-        texts = []
-        for settings in (replace(self._settings, min_confidence=0), self._settings):
-            pipeline.configure(settings)
-            texts.append((await pipeline.suggest(cursor, invoked=False))[0].text)
-        return Answer(texts[0], texts[1])
+
+async def _ask_pipeline(
+    pipeline: Pipeline, settings: Settings, case: Case, *, prepared: bool
+) -> Answer:
+    """Each hidden line is a document of its own, so no earlier context can hold it."""
+    cursor = case.cursor
+    if case.tests:
+        completion = await pipeline.complete(cursor)
+        return Answer(completion.text, "", completion.replace)
+    if prepared:
+        await pipeline.widen(cursor)
+    texts = []
+    for variant in (replace(settings, min_confidence=0), settings):
+        pipeline.configure(variant)
+        texts.append((await pipeline.suggest(cursor, invoked=False))[0].text)
+    return Answer(texts[0], texts[1])
 
 
 async def _tested(case: Case, answer: Answer) -> Answer:

@@ -21,7 +21,7 @@ def sample_lines(root: Path, count: int, seed: int, *, cross_file: bool = False)
     """Two cases a line: the cursor at its indentation, and at a random character of it."""
     project = Project(root.resolve())
     texts = {path: project.read(path) or "" for path in project.files}
-    lines = [(path, number) for path, text in texts.items() for number in _code_lines(path, text)]
+    lines = [(path, number) for path, text in texts.items() for number in code_lines(path, text)]
     if not lines:
         raise InfillError(f"{root} holds no code to hide", "Name a folder of source files.")
     random.Random(seed).shuffle(lines)
@@ -38,7 +38,7 @@ def sample_lines(root: Path, count: int, seed: int, *, cross_file: bool = False)
     return [case for line in sorted(chosen) for case in chosen[line]]
 
 
-def _code_lines(path: Path, text: str) -> list[int]:
+def code_lines(path: Path, text: str) -> list[int]:
     language = language_of_file(path.name)
     comments = comment_lines(text, language)
     return [

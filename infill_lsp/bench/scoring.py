@@ -7,7 +7,7 @@ from infill_lsp.bench.cases import Case
 from infill_lsp.bench.estimates import Estimate, ratio
 from infill_lsp.bench.humaneval import TASKS
 from infill_lsp.bench.journal import Answer
-from infill_lsp.bench.quality import BASELINE, COLD, Results
+from infill_lsp.bench.quality import BASELINE, PREPARED, WINDOW, Results
 from infill_lsp.bench.repository import AT_INDENTATION, MID_LINE
 
 Score = Callable[[Case, Answer], float]
@@ -61,8 +61,8 @@ def _line_figures(arm: str, answers: Answers, results: Results) -> dict[str, Est
     if arm != BASELINE and (baseline := results.get(BASELINE)):
         figures["exact / baseline"] = _versus(answers, _exact_line, baseline, _exact_line)
         figures["right / baseline"] = _versus(answers, _right, baseline, _first_line_right)
-    if arm not in (BASELINE, COLD) and COLD in results:
-        figures["exact - cold"] = _gain(answers, results[COLD], _exact_line)
+    if arm == PREPARED and WINDOW in results:
+        figures["exact - window"] = _gain(answers, results[WINDOW], _exact_line)
     return figures
 
 

@@ -10,6 +10,7 @@ import typer
 from rich.table import Table
 
 from infill_lsp.cli import options
+from infill_lsp.cli.bench_typing import require_embedded, typing
 from infill_lsp.cli.output import console, print_json
 from infill_lsp.errors import UsageError
 from infill_lsp.settings import Settings
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Measure the suggestions, beside those of the llama.vim plugin.", no_args_is_help=True
 )
+app.command()(typing)
 
 
 @app.command()
@@ -41,7 +43,8 @@ def quality(
         bool, typer.Option("--cross-file", help="Only lines that use a name from another file.")
     ] = False,
     arm: Annotated[
-        list[str] | None, typer.Option(help="baseline, cold or prepared. The default is all.")
+        list[str] | None,
+        typer.Option(help="baseline, cold, window or prepared. The default is all."),
     ] = None,
     sample_seed: Annotated[int, typer.Option("--seed", min=0, help="Chooses the sample.")] = 1,
     resume: Annotated[
@@ -60,6 +63,7 @@ def quality(
     from infill_lsp.bench.repository import sample_lines
 
     settings = options.settings_from(context).settings
+    require_embedded(settings.engine)
     if unknown := set(arm or ()) - set(ARMS):
         raise UsageError(f"There is no arm {min(unknown)}", f"Choose from {', '.join(ARMS)}.")
     cases: list[Case] = []

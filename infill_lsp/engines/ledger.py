@@ -19,7 +19,8 @@ class Ledger:
     def __init__(self, capacity: int = 16_000, lifetime: float = math.inf) -> None:
         """It sets aside `capacity` tokens, and forgets all after `lifetime` seconds of rest."""
         self.tokens_per_second: float | None = None
-        self._prompts: list[list[int]] = []
+        self._slot: list[int] = []
+        self._aside: list[list[int]] = []
         self._capacity = capacity
         self._lifetime = lifetime
         self._used = time.monotonic()
@@ -27,25 +28,24 @@ class Ledger:
     def cost(self, prompt: Sequence[int]) -> int:
         """How many of its tokens the engine would have to evaluate."""
         if time.monotonic() - self._used > self._lifetime:
-            self._prompts.clear()
-        return len(prompt) - max((_kept(known, prompt) for known in self._prompts), default=0)
+            self._slot, self._aside = [], []
+        tokens = list(prompt)
+        return len(tokens) - common_length(self._source(tokens), tokens)
 
     def began(self, prompt: Sequence[int], cached: int) -> None:
         """The engine found `cached` tokens of this prompt, and is evaluating the others."""
-        known = [known for known in self._prompts if _kept(known, prompt) <= cached + 1]
-        best = max(reversed(known), key=lambda known: _kept(known, prompt), default=None)
-        if best is not None and (shared := _kept(best, prompt)):
-            is_overwritten = shared > len(prompt) * SIMILARITY and shared >= len(best) / 2
-            if is_overwritten or best is not self._prompts[-1] or shared == len(best):
-                known.remove(best)
-        while known and sum(map(len, known)) > self._capacity:
-            del known[0]
-        self._prompts = [*known, []]
-        self.holds(prompt[:cached])
+        tokens = list(prompt)
+        source = self._source(tokens)
+        if not self._overwrites(tokens):
+            self._set_aside(self._slot)
+        # Either the source has moved into the slot, or the engine has lost it.
+        if source is not self._slot or common_length(source, tokens) > cached + 1:
+            self._aside = [known for known in self._aside if known is not source]
+        self.holds(tokens[:cached])
 
     def holds(self, tokens: Sequence[int]) -> None:
         """How far the request that began last has come."""
-        self._prompts[-1:] = [list(tokens)]
+        self._slot = list(tokens)
         self._used = time.monotonic()
 
     def timed(self, tokens: int, milliseconds: float) -> None:
@@ -54,19 +54,35 @@ class Ledger:
             known = self.tokens_per_second or newest
             self.tokens_per_second = known + (newest - known) * _NEWEST_WEIGHT
 
+    def _overwrites(self, prompt: list[int]) -> bool:
+        shared = common_length(self._slot, prompt)
+        return shared > len(prompt) * SIMILARITY and shared >= len(self._slot) / 2
 
-def common_length(one: Sequence[int], other: Sequence[int]) -> int:
+    def _source(self, prompt: list[int]) -> list[int]:
+        """A prompt is taken back only if more of it is kept than of the best one so far."""
+        best, most = self._slot, common_length(self._slot, prompt)
+        best_share = most / len(best) if best else -1
+        for known in () if self._overwrites(prompt) else self._aside:
+            shared = common_length(known, prompt)
+            if shared > most and (share := shared / len(known)) > best_share and share >= 0.25:
+                best, most, best_share = known, shared, share
+        return best
+
+    def _set_aside(self, tokens: list[int]) -> None:
+        if tokens and not any(known[: len(tokens)] == tokens for known in self._aside):
+            self._aside = [known for known in self._aside if tokens[: len(known)] != known]
+            self._aside.append(tokens)
+        while sum(map(len, self._aside)) > self._capacity:
+            del self._aside[0]
+
+
+def common_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """Of two lists or two strings; halving keeps the comparing out of Python's own loop."""
     low, high = 0, min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2
-        if list(one[low:middle]) == list(other[low:middle]):
+        if one[low:middle] == other[low:middle]:
             low = middle
         else:
             high = middle - 1
     return low
-
-
-def _kept(known: Sequence[int], prompt: Sequence[int]) -> int:
-    """The common beginning, unless it is too little of `known` for the engine to look there."""
-    shared = common_length(known, prompt)
-    return shared if shared >= len(known) / 4 else 0

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
 
 from infill_lsp.context.gather import OpenFile
 from infill_lsp.document import Cursor
@@ -14,7 +15,7 @@ from infill_lsp.prompt.builder import Prompt, PromptBuilder
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.prompt.stopgap import Stopgaps, allowance
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.saved import SavedPrompts, trim_saved_prompts
+from infill_lsp.suggest.saved import Saved, SavedPrompts, trim_saved_prompts
 from infill_lsp.suggest.surroundings import ContextKeeper
 
 _WORTH_SAVING_TOKENS = 128
@@ -37,7 +38,9 @@ class Planner:
     def configure(self, settings: Settings) -> None:
         if settings.context_tokens != self._settings.context_tokens:
             self._context.forget_all()
-        self._stopgaps = Stopgaps(self._ledger) if self._ledger else None
+        sizes = attrgetter("prompt_wait_ms", "prompt_tokens", "context_tokens")
+        if self._ledger and sizes(settings) != sizes(self._settings):
+            self._stopgaps = Stopgaps(self._ledger)
         self._settings = settings
 
     def forget(self, key: str) -> None:
@@ -98,11 +101,16 @@ class Planner:
         await self._save(cursor, prompt, surroundings)
         return surroundings
 
+    def _find_saved(self, cursor: Cursor) -> Saved | None:
+        if self._saved and cursor.path and self._settings.saved_prompts_mb:
+            return self._saved.find(cursor.path)
+        return None
+
     def _recall_window(self, cursor: Cursor) -> None:
         """A saved state is of use only if the prompt begins as it did then."""
         if cursor.key not in self._seen:
             self._seen.add(cursor.key)
-            if self._saved and cursor.path and (saved := self._saved.find(cursor.path)):
+            if saved := self._find_saved(cursor):
                 self._builder.begin_at(cursor.key, saved.start)
                 if self._settings.context_tokens:
                     self._context.adopt(cursor, saved.offset, saved.surroundings)
@@ -110,16 +118,15 @@ class Planner:
     async def _recall_state(self, cursor: Cursor, prompt: Prompt) -> None:
         cost = self.cost(prompt)
         if self._saved and cursor.path and cost >= _WORTH_SAVING_TOKENS:
-            saved = self._saved.find(cursor.path)
-            left = len(prompt.tokens) - common_length(prompt.tokens, saved.tokens if saved else ())
+            saved = self._find_saved(cursor)
+            left = len(prompt.tokens) - common_length(prompt.tokens, saved.tokens if saved else [])
             if saved and cost - left >= _WORTH_SAVING_TOKENS:
                 await self._saved.restore(cursor.path, saved)
 
     async def _save(self, cursor: Cursor, prompt: Prompt, surroundings: Surroundings) -> None:
         most_bytes = self._settings.saved_prompts_mb << 20
-        if self._saved and cursor.path and cursor.key in self._unsaved:
-            if most_bytes:
-                await self._saved.save(cursor.path, prompt, cursor.offset, surroundings)
+        if self._saved and cursor.path and cursor.key in self._unsaved and most_bytes:
+            await self._saved.save(cursor.path, prompt, cursor.offset, surroundings)
             with suppress(OSError):
                 trim_saved_prompts(most_bytes)
         self._unsaved.discard(cursor.key)

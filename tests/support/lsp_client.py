@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from itertools import count
 from pathlib import Path
 
@@ -30,8 +31,32 @@ def offset_at(text, position, encoding):
     return start + len(text[start:].encode(codec)[: position["character"] * width].decode(codec))
 
 
+def engines_of(home):
+    """The running engines that were started with this INFILL_HOME."""
+    return [
+        process
+        for process in psutil.process_iter(["cmdline", "environ"])
+        if (process.info["cmdline"] or [""])[-1] == "infill_lsp.engines.child"
+        and (process.info["environ"] or {}).get("INFILL_HOME") == str(home)
+    ]
+
+
+def has_ended(process):
+    """Within a minute. A container may have no one to reap a zombie."""
+    for _ in range(1200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
+
+
 class Client:
-    def __init__(self, options=None, encoding="utf-16", section=None, root=None, env=None):
+    def __init__(
+        self, options=None, encoding="utf-16", section=None, root=None, env=None, ready=True
+    ):
         self.encoding = encoding
         self.section = section
         self.answer = None
@@ -58,7 +83,8 @@ class Client:
             initializationOptions=json.loads(json.dumps(options, default=str)),
             rootUri=root and root.as_uri(),
         )["capabilities"]
-        self.notify("initialized")
+        if ready:
+            self.notify("initialized")
 
     def __enter__(self):
         return self

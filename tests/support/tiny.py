@@ -95,7 +95,7 @@ def write_model(path, vocab, says=(), *, otherwise=None, seed=None, weights=True
     or by EOS. With `seed`, the weights are random instead.
     """
     writer = gguf.GGUFWriter(path, "llama")
-    writer.add_context_length(4096)
+    metadata = {"llama.context_length": 4096, **(metadata or {})}
     writer.add_embedding_length(WIDTH)
     writer.add_block_count(1)
     writer.add_feed_forward_length(WIDTH)
@@ -112,7 +112,7 @@ def write_model(path, vocab, says=(), *, otherwise=None, seed=None, weights=True
         writer.add_token_merges(vocab.merges)
     adders = {bool: writer.add_bool, int: writer.add_uint32, str: writer.add_string}
     keys = {f"tokenizer.ggml.{key}": value for key, value in vocab.keys.items()}
-    for key, value in {**keys, **(metadata or {})}.items():
+    for key, value in {**keys, **metadata}.items():
         adders[type(value)](key, value)
     if weights:
         for name, tensor in _tensors(vocab, says, otherwise, seed).items():

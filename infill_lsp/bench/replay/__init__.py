@@ -1,0 +1,1 @@
+"""`infill bench typing`: real files, typed again through the language server and the baseline."""

@@ -1,0 +1,71 @@
+"""Chooses places in real files, and hides the lines that will be typed there."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from infill_lsp.bench.repository import code_lines
+from infill_lsp.context.project import Project
+from infill_lsp.document import Cursor
+from infill_lsp.errors import InfillError
+from infill_lsp.syntax.scan import indentation
+
+_FEWEST_LINES = 200
+_NEAR = range(3, 9)
+_FAR = 100
+
+
+@dataclass(frozen=True)
+class Episode:
+    root: Path
+    path: Path
+    lines: tuple[str, ...]
+    typed: range
+    near: int
+    far: int
+
+    def typing(self, number: int, column: int) -> Cursor:
+        """The typed lines are written up to this place, and missing after it."""
+        end = self.typed.stop if number in self.typed else number + 1
+        before = "\n".join([*self.lines[:number], self.lines[number][:column]])
+        text = "\n".join([before, *self.lines[end:]])
+        return Cursor(text, len(before), self.path.as_uri(), self.path, self.root)
+
+    def line_start(self, number: int) -> Cursor:
+        return self.typing(number, self.indent(number))
+
+    def indent(self, number: int) -> int:
+        return len(indentation(self.lines[number]))
+
+
+def sample_episodes(roots: Sequence[Path], count: int, length: int, seed: int) -> list[Episode]:
+    """One per file, from each root in turn, with `length` lines of code in a row to type."""
+    per_root = [_episodes_in(root.resolve(), count, length, seed) for root in roots]
+    episodes = [found[turn] for turn in range(count) for found in per_root if turn < len(found)]
+    return episodes[:count]
+
+
+def _episodes_in(root: Path, count: int, length: int, seed: int) -> list[Episode]:
+    project, chance = Project(root), random.Random(seed)
+    episodes: list[Episode] = []
+    for path in chance.sample(project.files, len(project.files)):
+        text = project.read(path) or ""
+        lines = tuple(line.rstrip() for line in f"{text.rstrip()}\n".split("\n"))
+        code = set(code_lines(path, text)) if len(lines) > _FEWEST_LINES else set()
+        for first in chance.sample(sorted(code), len(code)):
+            typed = range(first, first + length)
+            near = [n for n in sorted(code) if n - typed.stop in _NEAR and n - 1 in code]
+            far = [n for n in sorted(code) if abs(n - first) >= _FAR]
+            if code.issuperset(typed) and near and far:
+                episodes.append(Episode(root, path, lines, typed, near[0], chance.choice(far)))
+                break
+        if len(episodes) == count:
+            break
+    if not episodes:
+        raise InfillError(
+            f"{root} has no source file of over {_FEWEST_LINES} lines with {length} lines of code "
+            "in a row",
+            "Name a folder with larger files, or lower --lines.",
+        )
+    return episodes

@@ -1,0 +1,53 @@
+"""The baseline as a typist meets it: one request at a time, and a cache for typing through."""
+
+import asyncio
+from collections import deque
+
+import psutil
+
+from infill_lsp.bench.baseline import ask_baseline
+from infill_lsp.bench.replay.side import Answer
+from infill_lsp.document import Cursor
+from infill_lsp.engines.embedded import EmbeddedEngine
+
+_REMEMBERED = 250
+_MOST_TYPED_THROUGH = 128
+
+
+class Plugin:
+    def __init__(self, engine: EmbeddedEngine, seed: int) -> None:
+        self._engine = engine
+        self._seed = seed
+        self._cache: deque[tuple[Cursor, str]] = deque(maxlen=_REMEMBERED)
+        self._request: asyncio.Task[Answer] | None = None
+
+    async def ask(self, cursor: Cursor) -> Answer:
+        """A request that the typist has overtaken still ends, and its reply is remembered."""
+        if self._recall(cursor) is None:
+            await self.rest()
+        if (known := self._recall(cursor)) is not None:
+            return Answer(known)
+        self._request = asyncio.create_task(self._ask_engine(cursor))
+        return await asyncio.shield(self._request)
+
+    async def rest(self) -> None:
+        if self._request:
+            await asyncio.shield(self._request)
+
+    def processes(self) -> dict[str, psutil.Process]:
+        return {"engine": psutil.Process(self._engine.pid)}
+
+    async def _ask_engine(self, cursor: Cursor) -> Answer:
+        text, usage = await ask_baseline(self._engine, cursor, self._seed)
+        self._cache.appendleft((cursor, text))
+        return Answer(text, usage.evaluated_tokens, usage.prompt_ms + usage.generate_ms)
+
+    def _recall(self, cursor: Cursor) -> str | None:
+        for asked, text in self._cache:
+            typed = cursor.text[asked.offset : cursor.offset]
+            has_rest = not typed or (text.startswith(typed) and text != typed)
+            if has_rest and 0 <= cursor.offset - asked.offset <= _MOST_TYPED_THROUGH:
+                without = cursor.text[: asked.offset] + cursor.text[cursor.offset :]
+                if (asked.key, asked.text) == (cursor.key, without):
+                    return text[len(typed) :]
+        return None

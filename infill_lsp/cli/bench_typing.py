@@ -1,0 +1,144 @@
+"""`infill bench typing`."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from infill_lsp.cli import options
+from infill_lsp.cli.output import console, print_json
+from infill_lsp.errors import UsageError
+
+if TYPE_CHECKING:
+    from infill_lsp.bench.replay.figures import Figures
+    from infill_lsp.bench.replay.stress import Stress
+
+_STRESS_HELP = "Also a file of 50,000 lines in a project of 10,000 files, and 10,000 edits."
+
+
+def typing(
+    context: typer.Context,
+    repo: Annotated[list[Path], typer.Option(help="A folder of code to type. May be repeated.")],
+    files: Annotated[int, typer.Option(min=1, help="How many files to type in.")] = 6,
+    lines: Annotated[
+        int, typer.Option(min=2, help="Lines per file: half key by key, half in real time.")
+    ] = 6,
+    side: Annotated[str | None, typer.Option(help="Only infill, or only baseline.")] = None,
+    stress: Annotated[bool, typer.Option("--stress", help=_STRESS_HELP)] = False,
+    sample_seed: Annotated[int, typer.Option("--seed", min=0, help="Chooses the places.")] = 1,
+    out: Annotated[
+        Path | None, typer.Option(help="Write typing.json and typing.svg into this folder.")
+    ] = None,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    layout: options.Layout = None,
+    threads: options.Threads = None,
+    gpu_layers: options.GpuLayers = None,
+    batch_size: options.BatchSize = None,
+) -> None:
+    """How long a typist waits."""
+    from infill_lsp.bench.replay.chart import draw_chart
+    from infill_lsp.bench.replay.episodes import sample_episodes
+    from infill_lsp.bench.replay.figures import measure_typing, times_quicker
+    from infill_lsp.bench.replay.side import BASELINE, OURS
+    from infill_lsp.bench.replay.stress import Size, run_stress
+    from infill_lsp.cli.progress import counting_bar
+    from infill_lsp.cli.session import located_model
+
+    settings = options.settings_from(context).settings
+    if side not in (None, OURS, BASELINE):
+        raise UsageError(f"There is no side {side}", f"Choose {OURS} or {BASELINE}.")
+    require_embedded(settings.engine)
+    episodes = sample_episodes(repo, files, lines, sample_seed)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    chosen = asyncio.run(located_model(settings))
+    settings = replace(settings, model=str(chosen.located.path.absolute()))
+    with counting_bar() as advance:
+        run = measure_typing(
+            episodes,
+            [side] if side else [OURS, BASELINE],
+            chosen.profile,
+            settings,
+            lambda name, done: advance(name, done, len(episodes)),
+            seed=sample_seed,
+            gpu=chosen.gpu,
+        )
+        figures, stressed = asyncio.run(run), None
+        if stress:
+            size = Size()
+            stressed = asyncio.run(
+                run_stress(episodes, settings, size, lambda n: advance("edits", n, size.edits))
+            )
+    report = {
+        "model": chosen.located.name,
+        "seed": sample_seed,
+        "files": len(episodes),
+        "sides": {name: asdict(found) for name, found in figures.items()},
+        "times_quicker": times_quicker(figures),
+        "stress": stressed and asdict(stressed),
+    }
+    if as_json:
+        print_json(report)
+    else:
+        _print_figures(figures, times_quicker(figures), stressed)
+    if out:
+        (out / "typing.json").write_text(json.dumps(report, indent=2) + "\n")
+        (out / "typing.svg").write_text(draw_chart(figures))
+
+
+def require_embedded(engine: str) -> None:
+    if engine != "embedded":
+        raise UsageError(
+            f"The benchmarks compare on the embedded engine, but the setting engine is {engine}",
+            "Run with INFILL_ENGINE=embedded.",
+        )
+
+
+def _print_figures(
+    figures: Mapping[str, "Figures"], quicker: Mapping[str, float], stress: "Stress | None"
+) -> None:
+    from infill_lsp.bench.replay.chart import format_wait
+    from infill_lsp.bench.replay.side import OURS
+
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = 120
+    for name, side in figures.items():
+        table = Table(name, "n", "median", "95th", "tokens", "overhead", "shown", box=None)
+        if name == OURS and quicker:
+            table.add_column("quicker")
+        for case, waits in side.cases.items():
+            times = (format_wait(waits.median_ms), format_wait(waits.p95_ms))
+            costs = (f"{waits.tokens:.0f}", format_wait(waits.overhead_ms), f"{waits.shown:.0%}")
+            ratio = [f"{quicker[case]:g}×"] if name == OURS and case in quicker else []
+            table.add_row(case, str(waits.count), *times, *costs, *ratio)
+        count = side.characters
+        screen.print(table)
+        screen.print(
+            f" Of {count['typed']} characters, {count['right']} were in a right suggestion and "
+            f"{count['foreseen']} were foreseen.\n"
+            f" In real time, {side.saved_share:.0%} of {count['typed in real time']} characters "
+            f"were saved, for {side.cpu_seconds_per_minute:g} CPU seconds a minute.\n"
+            f" Memory: {_sizes(side.memory)}.\n"
+        )
+    if stress:
+        size = stress.size
+        screen.print(
+            f"In {size.lines:,} lines among {size.files:,} files: {stress.overhead_ms} ms of "
+            f"overhead, and {stress.typing_through_ms} ms without the model.\n"
+            f"Memory before {size.edits:,} edits, and after each fifth of them:"
+        )
+        for reading in stress.memory:
+            screen.print(f" {_sizes(reading)}")
+    if quicker:
+        screen.print("The baseline leaves out llama.vim's prefetch and its chunks of other files.")
+
+
+def _sizes(memory: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {size / 1e6:,.0f} MB" for name, size in memory.items())
