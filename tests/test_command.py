@@ -53,7 +53,7 @@ def test_every_form_of_input_gives_the_same_prompt(greeter, tmp_path):
 
 def test_json_holds_the_edit_and_its_figures(greeter):
     result = infill_json("complete", "--in-prefix", "x =", env={"INFILL_MODEL": str(greeter)})
-    assert list(result) == ["text", "replace", "confidence", "stop", "timings"]
+    assert list(result) == ["text", "replace", "confidence", "stop", "timings", "tokens"]
     assert (result["text"], result["replace"]) == (" one", 0)
     assert result["timings"]["evaluated_tokens"] > 0
 

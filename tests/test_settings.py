@@ -110,10 +110,16 @@ def test_a_url_is_kept_as_written(url):
     assert resolve_settings({"url": url}, "").settings.url == url
 
 
+def test_a_login_in_the_url_is_kept_but_not_shown():
+    resolved = resolve_settings({"url": "https://me:hunter2@a.test"}, "")
+    assert resolved.settings.url == "https://me:hunter2@a.test"
+    assert "hunter2" not in repr(resolved)
+
+
 @pytest.mark.parametrize(
     "url",
     [
-        "http://me:hunter2@a.test",
+        "me:hunter2@a.test",
         "http://me:1/hunter2@a.test",
         "http://a.test/?key=hunter2",
         "http://a.test:hunter2",

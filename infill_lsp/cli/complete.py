@@ -14,7 +14,7 @@ from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.document import Cursor
 from infill_lsp.errors import printable
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.completion import LIMIT, Completion
+from infill_lsp.suggest.completion import LIMIT, STOP_STRING, Completion
 
 if TYPE_CHECKING:
     from infill_lsp.model.profile import Profile
@@ -98,6 +98,8 @@ def _print_completion(completion: Completion, cursor: Cursor, as_json: bool) -> 
         note(f"This replaces the {cursor.right[: completion.replace]} after the cursor.")
     elif not completion.text and completion.stop == LIMIT:
         note("The token limit came before any text. Raise -n.")
+    elif not completion.text and completion.stop == STOP_STRING:
+        note("A stop string came before any text.")
     elif not completion.text:
         note("The model has nothing to add here.")
 

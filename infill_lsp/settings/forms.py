@@ -50,8 +50,8 @@ def _check_url(url: str) -> None:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError
-    # The address appears in messages and reports, so it must have no place for a key.
-    if re.search(r"[@?#\s]", url) or not url.isprintable():
+    # Messages show the address without its login, so a secret may stand nowhere else in it.
+    if "@" in parts.path or re.search(r"[?#\s]", url) or not url.isprintable():
         raise ValueError
 
 
@@ -68,11 +68,10 @@ def _check_grammar(text: str) -> None:
 
 BIAS = Form("ID+BIAS, ID-BIAS or ID-inf, such as 15043+1.5", split_bias)
 ADAPTER = Form("PATH or PATH:SCALE, such as style.gguf:0.5", split_adapter)
-STOP = Form("text that is not empty", _check_stop)
+STOP = Form("some text, not empty", _check_stop)
 GRAMMAR = Form('GBNF with a root rule, such as root ::= "yes" | "no"', _check_grammar)
 URL = Form(
-    "http://HOST:PORT or https://HOST/PATH, without a user or a query; "
-    "a key goes in INFILL_API_KEY",
+    "http://HOST:PORT or https://HOST/PATH, without a query; a key goes in INFILL_API_KEY",
     _check_url,
     may_hold_secret=True,
 )

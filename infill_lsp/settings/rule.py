@@ -22,6 +22,10 @@ class Rule:
     reloads: bool = False
 
     @property
+    def may_hold_secret(self) -> bool:
+        return self.form is not None and self.form.may_hold_secret
+
+    @property
     def expected(self) -> str:
         if self.choices:
             return " or ".join(self.choices)

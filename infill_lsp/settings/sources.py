@@ -76,8 +76,7 @@ def _checked(name: str, rule: Rule, value: object, origin: str) -> object:
     try:
         return rule.parse(value)
     except ValueError:
-        is_secret = rule.form and rule.form.may_hold_secret
-        fault = "is not valid" if is_secret else f"cannot be {value!r:.60}"
+        fault = "is not valid" if rule.may_hold_secret else f"cannot be {value!r:.60}"
         raise UsageError(
             f"The setting {name} (from {origin}) {fault}", f"Use {rule.expected}."
         ) from None

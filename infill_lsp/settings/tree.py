@@ -9,13 +9,17 @@ from infill_lsp.settings.rule import Rule
 
 
 def _setting(default: Any, kind: type, help: str, **limits: Any) -> Any:
-    return field(default=default, metadata={"rule": Rule(kind, help, **limits)})
+    rule = Rule(kind, help, **limits)
+    return field(default=default, repr=not rule.may_hold_secret, metadata={"rule": rule})
 
 
 @dataclass(frozen=True)
 class Settings:
     model: str | None = _setting(
-        None, str, "A GGUF path, a catalogue name, or hf:owner/repo/file.gguf.", reloads=True
+        None,
+        str,
+        "A GGUF path, a catalogue name, or hf:owner/repo/file.gguf. Unset is the default model.",
+        reloads=True,
     )
     engine: str = _setting(
         "embedded",
@@ -56,7 +60,7 @@ class Settings:
     batch_size: int = _setting(
         0,
         int,
-        "Prompt tokens per step. 0 is 32 on a CPU, where it bounds the wait to cancel, "
+        "Prompt tokens per step. 0 is 16 on a CPU, where it bounds the wait to cancel, "
         "and 512 on a GPU.",
         low=0,
         high=65_536,
