@@ -10,6 +10,16 @@ const SERVER_KEYS = [
   "prompt_tokens",
   "min_confidence",
   "comments",
+  "engine",
+  "url",
+  "timeout_seconds",
+  "lora",
+  "prompt_wait_ms",
+  "context_tokens",
+  "work_ahead",
+  "idle_seconds",
+  "saved_prompts_mb",
+  "stop",
 ];
 
 interface ClientSettings {

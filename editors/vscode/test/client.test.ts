@@ -17,6 +17,9 @@ describe("the client", needs(), () => {
   const projectSettings = {
     "infill.max_tokens": 7,
     "infill.model": "chosen-by-the-project",
+    "infill.engine": "openai",
+    "infill.url": "http://127.0.0.1:1",
+    "infill.lora": ["/chosen/by/the/project.gguf"],
     "infill.server_path": "/chosen/by/the/project",
     "infill.ask_before_download": false,
   };
