@@ -15,6 +15,7 @@ from infill_lsp.engines.llama_http import LlamaClient, usage_of
 from infill_lsp.engines.parameters import bytes_per_token, engine_parameters, fingerprint
 from infill_lsp.engines.process import EngineProcess, OutOfMemory
 from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.engines.transport import Transport
 from infill_lsp.errors import EngineError
 from infill_lsp.model.profile import Profile
 from infill_lsp.paths import engines_folder
@@ -32,8 +33,7 @@ class EmbeddedEngine(LlamaClient):
         socket = str(process.folder / SOCKET) if address.startswith("unix://") else None
         http = httpx.AsyncClient(
             base_url="http://engine" if socket else address,
-            # No TLS is spoken here, so skip the time it takes to load certificates.
-            transport=httpx.AsyncHTTPTransport(uds=socket, verify=False),
+            transport=Transport(socket=socket),
             # Otherwise HTTP_PROXY would hand the user's code to a proxy.
             trust_env=False,
             # A connection per request: none can go stale, and none is left to close.

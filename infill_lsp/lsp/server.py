@@ -224,6 +224,7 @@ class InfillServer(LanguageServer):
             {
                 "waitMs": outcome.wait_ms,
                 "evaluatedTokens": outcome.evaluated_tokens,
+                "engineMs": outcome.engine_ms,
                 "reason": outcome.reason,
             },
         )
