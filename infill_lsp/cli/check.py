@@ -1,9 +1,12 @@
 """`infill check`."""
 
+import asyncio
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,16 +28,24 @@ if TYPE_CHECKING:
 
 LOCAL_FOLDER = Path("models")
 
-_MODELS_HELP = "GGUF files, folders of them, or names from `infill models list`."
+_MODELS_HELP = (
+    "GGUF files, folders of them, names from `infill models list`, or servers' addresses. "
+    "With --url, the server's own names."
+)
+_LOCAL_ENGINES = ("embedded", "ctransformers")
+_ADDRESS = re.compile("https?://", re.IGNORECASE)
 
 
 def check(
     context: typer.Context,
-    models: Annotated[list[str], typer.Argument(metavar="MODEL", help=_MODELS_HELP)],
+    models: Annotated[list[str] | None, typer.Argument(metavar="MODEL", help=_MODELS_HELP)] = None,
     static: Annotated[bool, typer.Option("--static", help="Read the files; run nothing.")] = False,
     as_json: options.Json = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
     speed: Annotated[bool, typer.Option(help="Show speed and memory in tables.")] = True,
+    engine: options.EngineName = None,
+    url: options.Url = None,
+    timeout_seconds: options.Timeout = None,
     context_size: options.ContextSize = None,
     threads: options.Threads = None,
     gpu_layers: options.GpuLayers = None,
@@ -46,7 +57,9 @@ def check(
 
     if as_json and markdown:
         raise UsageError("--json and --markdown cannot be combined", "Choose one.")
-    reports = list(_check_all(models, options.settings_from(context).settings, static))
+    settings = options.settings_from(context).settings
+    targets = _targets(models or [], settings, engine_given=bool(engine), url_given=bool(url))
+    reports = list(_check_all(targets, static))
     if as_json:
         print_json([asdict(report) for report in reports])
     elif markdown:
@@ -57,14 +70,44 @@ def check(
     raise typer.Exit(int(any(report.verdict == Verdict.BROKEN for report in reports)))
 
 
-def _check_all(names: Sequence[str], settings: Settings, static: bool) -> Iterator["Report"]:
-    from infill_lsp.compat.runner import check_model, unavailable
+def _targets(
+    names: Sequence[str], settings: Settings, *, engine_given: bool, url_given: bool
+) -> list[Settings]:
+    """The settings for each check. A configured server does not turn a file's name into its own."""
+    is_local = settings.engine in _LOCAL_ENGINES
+    on_server = url_given or (not is_local and (engine_given or not names))
+    if engine_given and is_local and (url_given or any(map(_ADDRESS.match, names))):
+        raise UsageError(
+            f"The {settings.engine} engine runs here, and takes no address",
+            "Use --engine llama-server, openai or ollama.",
+        )
+    if not names and not on_server:
+        raise UsageError("There is nothing to check", "Name a model, or pass --url.")
+    server = replace(settings, engine="llama-server", model=None) if is_local else settings
+    if not names:
+        return [replace(server, model=None) if url_given else server]
+    here = settings if is_local else replace(settings, engine="embedded")
+    return [
+        replace(server, url=name, model=None)
+        if _ADDRESS.match(name)
+        else replace(server if on_server else here, model=name)
+        for name in (names if on_server else chain.from_iterable(map(_models_in, names)))
+    ]
 
-    # An engine that cannot run here is no fault of a model's, so this ends the command.
-    gpu = not static and any(device.is_gpu for device in find_devices())
-    gpu = gpu and settings.gpu_layers != 0
+
+def _check_all(targets: Sequence[Settings], static: bool) -> Iterator["Report"]:
+    from infill_lsp.compat.runner import check_model, check_server, unavailable
+
+    has_gpu = cache(lambda: any(device.is_gpu for device in find_devices()))
     seen = set()
-    for name in chain.from_iterable(map(_models_in, names)):
+    for settings in targets:
+        if settings.engine not in _LOCAL_ENGINES:
+            yield asyncio.run(check_server(settings, note, static=static))
+            continue
+        name = settings.model or ""
+        # An engine that cannot run here is no fault of a model's, so this ends the command.
+        gpu = not static and settings.engine == "embedded" and has_gpu()
+        gpu = gpu and settings.gpu_layers != 0
         try:
             model = _obtain(name, static, gpu)
         except ModelError as error:

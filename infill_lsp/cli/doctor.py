@@ -23,6 +23,9 @@ def doctor(
     context: typer.Context,
     as_json: options.Json = False,
     model: options.Model = None,
+    engine: options.EngineName = None,
+    url: options.Url = None,
+    timeout_seconds: options.Timeout = None,
     layout: options.Layout = None,
     context_size: options.ContextSize = None,
     threads: options.Threads = None,
@@ -54,6 +57,9 @@ def _print_diagnosis(found: "Diagnosis") -> None:
         print_section("Devices", devices)
     if model := found.model:
         print_section("Model", [("Name", model.name), ("Path", model.path), *fact_rows(model.file)])
+    if engine := found.engine:
+        rows = [("Name", engine.name), ("Context", f"{engine.context_size:,} tokens")]
+        print_section("Engine", [*rows, *(("Limit", limit) for limit in engine.limits)])
     if found.completion:
         print_section("Completion", _completion_rows(found.completion))
     remarks = [("Problem", text) for text in found.problems]
@@ -80,6 +86,8 @@ def _completion_rows(sample: "Sample") -> Iterator[tuple[str, str]]:
     yield "Confidence", f"{sample.confidence:.2f}"
     yield "Ended by", sample.stop
     yield "Loading", f"{timings['load_ms']:.0f} ms"
-    yield "Reading", f"{timings['evaluated_tokens']:.0f} tokens in {timings['prompt_ms']:.0f} ms"
+    # Not every server says how much it read.
+    read = f"{timings['evaluated_tokens']:.0f} tokens in " if timings["evaluated_tokens"] else ""
+    yield "Reading", f"{read}{timings['prompt_ms']:.0f} ms"
     yield "Writing", f"{timings['generated_tokens']:.0f} tokens in {timings['generate_ms']:.0f} ms"
     yield "Whole request", f"{timings['total_ms']:.0f} ms"

@@ -2,8 +2,9 @@
 
 import platform
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from infill_lsp.compat.gpu import UnusedGpu, find_unused_gpu
 from infill_lsp.compat.inspection import inspect_file, read_facts
 from infill_lsp.compat.probes import built_in_probes
 from infill_lsp.compat.report import Facts, Severity
+from infill_lsp.engines.address import public_url
+from infill_lsp.engines.connecting import connect, is_remote
+from infill_lsp.engines.limits import degradations, ignored_settings
 from infill_lsp.engines.wheel import Device, find_devices
 from infill_lsp.errors import InfillError, ModelError
 from infill_lsp.model.families import load_families
@@ -18,7 +22,8 @@ from infill_lsp.model.locate import find_model
 from infill_lsp.model.profile import Profile, read_profile
 from infill_lsp.paths import config_file, models_folder
 from infill_lsp.settings import Resolved, Settings
-from infill_lsp.suggest.loading import start_pipeline
+from infill_lsp.suggest.loading import local_notices, start_pipeline, unused_url
+from infill_lsp.suggest.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,14 @@ class ModelInUse:
     name: str
     path: str
     file: Facts
+
+
+@dataclass(frozen=True)
+class EngineInUse:
+    name: str
+    context_size: int
+    limits: list[str]
+    """How the pipeline degrades on it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,7 @@ class Diagnosis:
     devices: list[Device] = field(default_factory=list)
     unused_gpu: UnusedGpu | None = None
     model: ModelInUse | None = None
+    engine: EngineInUse | None = None
     completion: Sample | None = None
 
 
@@ -57,25 +71,56 @@ async def diagnose(resolved: Resolved, local_folder: Path) -> Diagnosis:
         for name, value in asdict(resolved.settings).items()
     }
     found = Diagnosis(_installation(), settings, [str(problem) for problem in resolved.problems])
+    if url := resolved.settings.url:
+        settings["url"]["value"] = public_url(url)
     try:
-        found.devices = find_devices()
-        found.unused_gpu = find_unused_gpu(found.devices)
-        gpu = resolved.settings.gpu_layers != 0 and any(one.is_gpu for one in found.devices)
-        profile = _read_model(found, resolved.settings, gpu, local_folder)
-        found.completion = await _complete(profile, resolved.settings, gpu)
+        if is_remote(resolved.settings):
+            await _diagnose_remote(found, resolved.settings)
+        else:
+            await _diagnose_local(found, resolved.settings, local_folder)
     except InfillError as problem:
         found.problems.append(str(problem))
     return found
 
 
+async def _diagnose_remote(found: Diagnosis, settings: Settings) -> None:
+    started = time.perf_counter()
+    remote = await connect(settings, found.notes.append)
+    _describe(found, remote.name, public_url(settings.url or ""), remote.profile)
+    found.notes += ignored_settings(settings, remote.ignores)
+    pipeline = Pipeline(remote.profile, remote.engine, settings)
+    await _try(found, pipeline, settings.engine, started, remote.remarks)
+
+
+async def _diagnose_local(found: Diagnosis, settings: Settings, local_folder: Path) -> None:
+    if settings.url:
+        found.notes.append(unused_url(settings))
+    if settings.engine == "embedded":
+        found.devices = find_devices()
+        found.unused_gpu = find_unused_gpu(found.devices)
+    gpu = settings.gpu_layers != 0 and any(one.is_gpu for one in found.devices)
+    profile = _read_model(found, settings, gpu, local_folder)
+    started = time.perf_counter()
+    pipeline = await start_pipeline(profile, settings, gpu=gpu)
+    found.notes += local_notices(pipeline, settings)
+    await _try(found, pipeline, settings.engine, started)
+
+
 def _installation() -> dict[str, str]:
     return {
-        **{package: version(package) for package in ("infill-lsp", "xllamacpp")},
+        **{package: _version(package) for package in ("infill-lsp", "xllamacpp")},
         "python": platform.python_version(),
         "system": platform.platform(),
         "config_file": str(config_file()),
         "models_folder": str(models_folder()),
     }
+
+
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "not installed"
 
 
 def _read_model(found: Diagnosis, settings: Settings, gpu: bool, local_folder: Path) -> Profile:
@@ -87,22 +132,30 @@ def _read_model(found: Diagnosis, settings: Settings, gpu: bool, local_folder: P
             f"{settings.model or 'The default model'} is not on disk", f"Run `{pull}`."
         )
     profile = read_profile(model.path, families)
-    facts = read_facts(profile)
-    found.model = ModelInUse(model.name, str(model.path), facts)
-    for finding in inspect_file(profile, facts):
-        (found.problems if finding.severity == Severity.FAULT else found.notes).append(str(finding))
+    _describe(found, model.name, str(model.path), profile)
     return profile
 
 
-async def _complete(profile: Profile, settings: Settings, gpu: bool) -> Sample:
-    cursor = built_in_probes()[0].cursor
-    started = time.perf_counter()
-    pipeline = await start_pipeline(profile, settings, gpu=gpu)
+def _describe(found: Diagnosis, name: str, path: str, profile: Profile) -> None:
+    facts = read_facts(profile)
+    found.model = ModelInUse(name, path, facts)
+    for finding in inspect_file(profile, facts):
+        (found.problems if finding.severity == Severity.FAULT else found.notes).append(str(finding))
+
+
+async def _try(
+    found: Diagnosis, pipeline: Pipeline, name: str, started: float, remarks: Sequence[str] = ()
+) -> None:
     load_ms = round((time.perf_counter() - started) * 1000, 1)
+    engine, cursor = pipeline.engine, built_in_probes()[0].cursor
     try:
+        limits = [*degradations(engine, pipeline.profile), *remarks]
+        found.engine = EngineInUse(name, engine.context_size, limits)
         completion = await pipeline.complete(cursor)
     finally:
-        pipeline.engine.stop()
+        engine.stop()
     timings = {"load_ms": load_ms, **completion.timings}
     above = cursor.text[: cursor.offset]
-    return Sample(above, completion.text, completion.confidence, completion.stop, timings)
+    found.completion = Sample(
+        above, completion.text, completion.confidence, completion.stop, timings
+    )

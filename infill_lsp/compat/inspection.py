@@ -19,6 +19,7 @@ _TUNED_TO_CHAT = re.compile(r"instruct|chat|\bit\b", re.IGNORECASE)
 
 def read_facts(profile: Profile) -> Facts:
     header, spellings = profile.header, profile.vocabulary.spellings
+    is_remote = not profile.vocabulary.is_complete
     return Facts(
         family=profile.family.name,
         markers={
@@ -29,7 +30,7 @@ def read_facts(profile: Profile) -> Facts:
         stops=tuple(Token(token, spellings[token]) for token in sorted(profile.stops)),
         architecture=header.get("general.architecture", str),
         # The first part of a split model may hold the vocabulary alone.
-        has_weights=bool(header.tensors or header.get("split.count", int)),
+        has_weights=is_remote or bool(header.tensors or header.get("split.count", int)),
         quantization=quantization(header),
         context_length=profile.context_length,
         tuning=_tuning(profile),
@@ -43,7 +44,7 @@ def _tuning(profile: Profile) -> str:
         return _INSTRUCT
     template = header.get("tokenizer.chat_template", str)
     if not template:
-        return "base"
+        return "base" if profile.vocabulary.is_complete else "unknown"
     eos = header.get("tokenizer.ggml.eos_token_id", int)
     ends_a_turn = eos in profile.stops and profile.vocabulary.spellings[eos or 0] in template
     return _INSTRUCT if ends_a_turn else "unknown"
@@ -51,7 +52,8 @@ def _tuning(profile: Profile) -> str:
 
 def inspect_file(profile: Profile, facts: Facts) -> Iterator[Finding]:
     yield from _marker_findings(profile)
-    yield from _vocabulary_findings(profile)
+    if profile.vocabulary.is_complete:
+        yield from _vocabulary_findings(profile)
     if facts.context_length is not None and facts.context_length < _SMALLEST_CONTEXT:
         yield Finding(
             Severity.FAULT,

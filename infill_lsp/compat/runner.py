@@ -1,13 +1,14 @@
 """Checks one model from end to end. Whatever is wrong with the model ends up in its report."""
 
 import asyncio
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from infill_lsp.compat.inspection import inspect_file, read_facts
 from infill_lsp.compat.judgement import judge_trial, verdict_of
 from infill_lsp.compat.probes import Probe, built_in_probes
-from infill_lsp.compat.report import Finding, Report, Severity, Trial, Verdict
+from infill_lsp.compat.report import Facts, Finding, Report, Severity, Trial, Verdict
 from infill_lsp.errors import EngineError, InfillError, ModelError
 from infill_lsp.model.families import load_families
 from infill_lsp.model.locate import Located
@@ -36,9 +37,43 @@ def check_model(
         # The report is headed by the model's name, and may be published.
         fault = _fault(error)
         findings.append(replace(fault, cause=fault.cause.replace(str(model.path), model.path.name)))
+    return _report(model.name, str(model.path), findings, facts, trial)
+
+
+async def check_server(settings: Settings, warn: Callable[[str], None], *, static: bool) -> Report:
+    from infill_lsp.compat.trial import try_engine
+    from infill_lsp.engines.address import public_url
+    from infill_lsp.engines.connecting import connect
+    from infill_lsp.engines.limits import degradations
+
+    name = url = public_url(settings.url or "")
+    findings: list[Finding] = []
+    facts = trial = None
+    started = time.perf_counter()
+    try:
+        remote = await connect(settings, warn)
+        name, profile, engine = f"{remote.name} at {url}", remote.profile, remote.engine
+        facts = read_facts(profile)
+        findings += inspect_file(profile, facts)
+        for lack in (*degradations(engine, profile), *remote.remarks):
+            findings.append(Finding(Severity.NOTE, lack, "docs/engines.md compares the engines."))
+        if static:
+            engine.stop()
+        else:
+            seconds = time.perf_counter() - started
+            trial = await try_engine(profile, engine, built_in_probes(), seconds)
+            findings += judge_trial(trial, facts)
+    except EngineError as error:
+        findings.append(_fault(error))
+    return _report(name, url, findings, facts, trial)
+
+
+def _report(
+    name: str, path: str, findings: list[Finding], facts: Facts | None, trial: Trial | None
+) -> Report:
     findings.sort(key=lambda finding: list(Severity).index(finding.severity))
     verdict = verdict_of(findings, facts, ran=trial is not None)
-    return Report(model.name, str(model.path), verdict, tuple(findings), facts, trial)
+    return Report(name, path, verdict, tuple(findings), facts, trial)
 
 
 def unavailable(name: str, error: InfillError) -> Report:

@@ -30,12 +30,20 @@ async def run_trial(
     profile: Profile, settings: Settings, probes: Sequence[Probe], *, gpu: bool
 ) -> Trial:
     started = time.perf_counter()
-    engine = (await start_pipeline(profile, settings, gpu=gpu)).engine
+    # An engine of its own, so that its cache and memory are this model's alone.
+    engine = (await start_pipeline(profile, settings, gpu=gpu, shared=False)).engine
+    return await try_engine(profile, engine, probes, time.perf_counter() - started)
+
+
+async def try_engine(
+    profile: Profile, engine: Engine, probes: Sequence[Probe], load_seconds: float
+) -> Trial:
+    """Stops the engine when it is done."""
     try:
-        load_seconds = time.perf_counter() - started
         garbled = await _garbled_samples(profile, engine)
         examiner = _Examiner(profile, engine, probes)
-        names = ("anchored", "plain") if profile.can_anchor else ("plain",)
+        can_anchor = profile.can_anchor and engine.abilities.constraints
+        names = ("anchored", "plain") if can_anchor else ("plain",)
         layouts = {name: await examiner.examine(profile, name) for name in names}
         without_markers = None
         if profile.can_infill and not can_infill(layouts):

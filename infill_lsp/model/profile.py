@@ -1,4 +1,4 @@
-"""Everything that a prompt needs to know of a model, read from its file alone."""
+"""Everything that a prompt needs to know of a model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +54,10 @@ def read_profile(path: Path, families: Sequence[Family]) -> Profile:
     if (split := parts(path))[0] == path:
         for part in split[1:]:
             check_complete(read_header(part))
-    vocabulary = Vocabulary(header)
+    return profile_of(header, Vocabulary(header), families)
+
+
+def profile_of(header: Header, vocabulary: Vocabulary, families: Sequence[Family]) -> Profile:
     found = find_markers(header, vocabulary, families)
     family = found.family or _prefix_only(vocabulary)
     warnings = list(found.warnings)

@@ -24,7 +24,22 @@ def _byte_level_table() -> dict[int, int]:
 _BYTE_LEVEL = _byte_level_table()
 
 
+def spelled_bytes(spelling: str, *, byte_level: bool, may_be_byte: bool = True) -> bytes:
+    if byte_level:
+        return spelling.translate(_BYTE_LEVEL).encode("latin-1", errors="replace")
+    if may_be_byte and (byte := _BYTE_TOKEN.fullmatch(spelling)):
+        return bytes.fromhex(byte[1])
+    return spelling.replace("▁", " ").encode()
+
+
+def spelling_forms(spelling: str) -> tuple[str, ...]:
+    """Converters disagree on whether a marker keeps SentencePiece's `▁`."""
+    return spelling, spelling.replace("▁", " "), spelling.removeprefix("▁")
+
+
 class Vocabulary:
+    is_complete = True
+
     def __init__(self, header: Header) -> None:
         self.spellings = header.items("tokenizer.ggml.tokens", str)
         if not self.spellings:
@@ -45,8 +60,7 @@ class Vocabulary:
         return len(self.spellings)
 
     def find(self, spelling: str) -> int | None:
-        """Converters disagree on whether a marker keeps SentencePiece's `▁`."""
-        for form in (spelling, spelling.replace("▁", " "), spelling.removeprefix("▁")):
+        for form in spelling_forms(spelling):
             if form in self._ids:
                 return self._ids[form]
         return None
@@ -67,11 +81,8 @@ class Vocabulary:
             return b""
         if kind == USER_DEFINED:
             return spelling.encode()
-        if self.tokenizer == "gpt2":
-            return spelling.translate(_BYTE_LEVEL).encode("latin-1", errors="replace")
-        if kind == BYTE and (byte := _BYTE_TOKEN.fullmatch(spelling)):
-            return bytes.fromhex(byte[1])
-        return spelling.replace("▁", " ").encode()
+        byte_level = self.tokenizer == "gpt2"
+        return spelled_bytes(spelling, byte_level=byte_level, may_be_byte=kind == BYTE)
 
     def bytes_of(self, tokens: Iterable[int]) -> bytes:
         return b"".join(map(self.piece, tokens))

@@ -15,15 +15,20 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 class Encoder:
     def __init__(self, profile: Profile, engine: Engine) -> None:
-        vocabulary = profile.vocabulary
-        self.vocabulary = vocabulary
+        self.vocabulary = profile.vocabulary
         self._engine = engine
+        self._stops = profile.stops
+        self._find_cuts()
+
+    def _find_cuts(self) -> None:
+        vocabulary = self.vocabulary
         added = [
             token
             for token, kind in enumerate(vocabulary.types)
             if kind in (UNKNOWN, CONTROL, USER_DEFINED)
         ]
-        markers = {*profile.stops, *filter(vocabulary.is_special, added)}
+        markers = {*self._stops, *filter(vocabulary.is_special, added)}
+        self._cut_tokens = markers
         # The engine turns user-defined spellings into their IDs whatever we ask, so a text is cut
         # after the first character of each.
         self._markers = {vocabulary.spellings[token].lstrip("▁ ") for token in markers}
@@ -37,6 +42,18 @@ class Encoder:
         return (await self.encode_all([text]))[0]
 
     async def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        while True:
+            cut = self._cut_tokens
+            encoded = await self._encode_all(texts)
+            if self.vocabulary.is_complete:
+                return encoded
+            # A server's other markers are found only when a text turns into one.
+            met = {token for tokens in encoded for token in tokens}
+            if not any(map(self.vocabulary.is_special, met - cut)):
+                return encoded
+            self._find_cuts()
+
+    async def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         groups = [self._pieces(_NOT_TEXT.sub("\ufffd", text)) for text in texts]
         if not any(groups):
             return [[] for _ in texts]

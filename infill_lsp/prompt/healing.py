@@ -15,6 +15,8 @@ def heal(typed: Sequence[int], vocabulary: Vocabulary) -> tuple[list[int], Const
     if (start := _indentation_start(typed, vocabulary)) is not None:
         # Tokenizers give indentation's last space to the next word, so no one token covers it.
         return list(typed[:start]), Constraint(vocabulary.bytes_of(typed[start:]).decode())
+    if not vocabulary.is_complete:
+        return _heal_by_characters(typed, vocabulary)
     for start in range(max(0, len(typed) - _LOOK_BACK), len(typed)):
         rest = vocabulary.bytes_of(typed[start:])
         if not rest or not _is_whole(rest):
@@ -30,6 +32,22 @@ def heal(typed: Sequence[int], vocabulary: Vocabulary) -> tuple[list[int], Const
         if allowed:
             return list(typed[:start]), Constraint(rest.decode(), allowed)
     return list(typed), Constraint()
+
+
+def _heal_by_characters(
+    typed: Sequence[int], vocabulary: Vocabulary
+) -> tuple[list[int], Constraint]:
+    """We cannot tell which tokens cover the end, so take back the last word, or the last token."""
+    start = len(typed) - 1
+    while start > max(0, len(typed) - _LOOK_BACK):
+        seam = vocabulary.piece(typed[start - 1])[-1:] + vocabulary.piece(typed[start])[:1]
+        if not seam.isalpha():
+            break
+        start -= 1
+    rest = vocabulary.bytes_of(typed[start:])
+    if not rest or not _is_whole(rest):
+        return list(typed), Constraint()
+    return list(typed[:start]), Constraint(rest.decode())
 
 
 def _indentation_start(typed: Sequence[int], vocabulary: Vocabulary) -> int | None:

@@ -1,18 +1,22 @@
-"""From settings to a running pipeline: check the wheel, get the model, start the engine."""
+"""From settings to a running pipeline: reach a server, or get the model and start an engine."""
 
 import asyncio
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from infill_lsp.engines.connecting import connect, is_remote
 from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.limits import ignored_settings
 from infill_lsp.engines.wheel import find_devices
-from infill_lsp.errors import ModelError
+from infill_lsp.errors import ModelError, UsageError
 from infill_lsp.model.families import load_families
 from infill_lsp.model.locate import Located, Progress, describe_download, fetch_model, find_model
 from infill_lsp.model.profile import Profile, read_profile
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.pipeline import Pipeline
+
+_USE_URL = "To use that server, set `engine` to llama-server, openai or ollama."
 
 
 class Observer:
@@ -49,32 +53,78 @@ class _Abandoned(Exception):
 
 
 async def load(settings: Settings, observer: Observer, local_folder: Path | None = None) -> Loaded:
-    model = await choose_model(settings, observer, local_folder)
-    pipeline = await start_pipeline(model.profile, settings, gpu=model.gpu)
-    for message in _notices(model.located, model.profile):
+    if is_remote(settings):
+        remote = await connect(settings, observer.notice)
+        located = Located(remote.profile.header.path, remote.name)
+        pipeline = Pipeline(remote.profile, remote.engine, settings)
+        notices = ignored_settings(settings, remote.ignores)
+    else:
+        model = await choose_model(settings, observer, local_folder)
+        located = model.located
+        pipeline = await start_pipeline(model.profile, settings, gpu=model.gpu)
+        notices = local_notices(pipeline, settings)
+    for message in (*_notices(located, pipeline.profile), *notices):
         observer.notice(message)
-    return Loaded(model.located, pipeline)
+    return Loaded(located, pipeline)
+
+
+def local_notices(pipeline: Pipeline, settings: Settings) -> list[str]:
+    """What an engine on this machine did otherwise than the settings say."""
+    if isinstance(pipeline.engine, EmbeddedEngine):
+        return list(pipeline.engine.notices)
+    from infill_lsp.engines.ctransformers import IGNORES
+
+    return ignored_settings(settings, IGNORES)
+
+
+def unused_url(settings: Settings) -> str:
+    return f"The {settings.engine} engine runs here and ignores `url`. {_USE_URL}"
 
 
 async def choose_model(settings: Settings, observer: Observer, local_folder: Path | None) -> Chosen:
+    if is_remote(settings):
+        raise UsageError(
+            f"This needs a model on this machine, and the {settings.engine} engine is remote",
+            "Set `engine` to embedded for this command.",
+        )
     gpu = await uses_gpu(settings)
     model = await asyncio.to_thread(find_model, settings.model, gpu=gpu, local_folder=local_folder)
+    if model is None and settings.url:
+        raise UsageError(
+            f"`url` is set, but the {settings.engine} engine would download a model instead",
+            _USE_URL,
+        )
     model = model or await _download(settings.model, gpu, observer)
     observer.loading(model.name)
+    if settings.url:
+        observer.notice(unused_url(settings))
     families = load_families(settings.families)
     return Chosen(model, await asyncio.to_thread(read_profile, model.path, families), gpu)
 
 
 async def uses_gpu(settings: Settings) -> bool:
     """Raises if the engine cannot run here at all, which is worth knowing before a download."""
+    if settings.engine == "ctransformers":
+        from infill_lsp.engines.ctransformers import require_package
+
+        require_package()
+        return False
     devices = await asyncio.to_thread(find_devices)
     return settings.gpu_layers != 0 and any(device.is_gpu for device in devices)
 
 
-async def start_pipeline(profile: Profile, settings: Settings, *, gpu: bool) -> Pipeline:
+async def start_pipeline(
+    profile: Profile, settings: Settings, *, gpu: bool, shared: bool = True
+) -> Pipeline:
     # Healing needs the sorted vocabulary; sort it while the engine loads, not at a keystroke.
     threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
-    return Pipeline(profile, await EmbeddedEngine.start(profile, settings, gpu=gpu), settings)
+    if settings.engine == "ctransformers":
+        # Imported late: it brings numpy, which no other start should wait for.
+        from infill_lsp.engines.ctransformers import CtransformersEngine
+
+        return Pipeline(profile, await CtransformersEngine.start(profile, settings), settings)
+    engine = await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=shared)
+    return Pipeline(profile, engine, settings)
 
 
 async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:

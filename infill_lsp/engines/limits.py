@@ -1,0 +1,61 @@
+"""What an engine cannot do, in words for the user."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from infill_lsp.engines.protocol import Engine
+from infill_lsp.model.profile import Profile
+from infill_lsp.settings import Settings
+
+# Groups of settings, from which each engine states those that it cannot honour.
+EMBEDDED_ONLY = frozenset(
+    {"flash_attention", "cache_type", "parallel", "lora", "linger_seconds", "saved_prompts_mb"}
+)
+SET_BY_SERVER = EMBEDDED_ONLY | {"threads", "gpu_layers", "batch_size", "idle_seconds"}
+NEED_LEDGER = frozenset({"prompt_wait_ms", "work_ahead"})
+LLAMA_SAMPLERS = frozenset({"mirostat", "mirostat_tau", "mirostat_eta", "grammar"})
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A remote engine, with what it told us of its model."""
+
+    name: str
+    profile: Profile
+    engine: Engine
+    ignores: Collection[str]
+    remarks: tuple[str, ...] = ()
+
+
+def ignored_settings(settings: Settings, ignores: Collection[str]) -> list[str]:
+    """One notice, if the user changed any setting in `ignores`."""
+    defaults = Settings()
+    names = [name for name in sorted(ignores) if getattr(settings, name) != getattr(defaults, name)]
+    if not names:
+        return []
+    return [
+        f"The {settings.engine} engine ignores {', '.join(names)}. "
+        "Unset that, or see docs/engines.md for an engine that takes it."
+    ]
+
+
+def degradations(engine: Engine, profile: Profile) -> list[str]:
+    lacks = []
+    if not engine.abilities.constraints:
+        lacks.append(
+            "It takes no constraint, so the layout is plain, each keystroke evaluates the suffix "
+            "again, suggestions inside a word are worse, and there are no alternatives."
+        )
+    elif not profile.vocabulary.is_complete:
+        lacks.append("Typed text is healed by characters, since the vocabulary is on the server.")
+    if not engine.abilities.probabilities:
+        lacks.append(
+            "It gives no probabilities, so confidence is always 1 and no suggestion is cut "
+            "for doubt."
+        )
+    if engine.ledger is None:
+        lacks.append(
+            "Its cache is not tracked, so a slow prompt is not shortened and no line is prepared "
+            "ahead."
+        )
+    return lacks

@@ -1,0 +1,70 @@
+"""Someone else's llama-server, known by its address alone."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import urlencode
+
+from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.limits import SET_BY_SERVER, Connection
+from infill_lsp.engines.llama_http import LlamaClient
+from infill_lsp.engines.remote import Remote
+from infill_lsp.engines.remote_tokenizers import LlamaTokenizer
+from infill_lsp.errors import EngineError
+from infill_lsp.model.families import Family
+from infill_lsp.model.learned import UNKNOWN_SIZE
+from infill_lsp.settings import Settings
+
+
+class LlamaServerEngine(LlamaClient):
+    def __init__(
+        self, remote: Remote, model: str, tokenizer: LlamaTokenizer, context_size: int
+    ) -> None:
+        super().__init__(remote.http, context_size)
+        self.ledger = Ledger()
+        self._remote = remote
+        self._model = model
+        self._tokenizer = tokenizer
+
+    async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return await self._tokenizer.tokenize(texts)
+
+    async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+        # A server with several models routes by this name.
+        async with aclosing(super().stream(path, {**body, "model": self._model})) as events:
+            async for event in events:
+                with self._remote.failures():
+                    self._learn_from(event)
+                yield event
+
+    def explain(self, error: Exception) -> EngineError:
+        return self._remote.explain(error)
+
+    def stop(self) -> None:
+        self._remote.close()
+
+    def _learn_from(self, event: dict[str, Any]) -> None:
+        if not event.get("tokens") or "prompt_progress" in event:
+            return
+        vocabulary = self._tokenizer.vocabulary
+        for chosen in event.get("completion_probabilities", ()):
+            for rival in chosen.get("top_logprobs", ()):
+                vocabulary.learn(rival["id"], bytes(list(rival["bytes"])))
+        # Only a control token has an event and no text.
+        if not event["content"].encode():
+            vocabulary.learn(event["tokens"][-1], b"")
+
+
+async def connect(remote: Remote, settings: Settings, families: Sequence[Family]) -> Connection:
+    listed = {entry["id"]: entry for entry in (await remote.ask_when_loaded("/v1/models"))["data"]}
+    aliases = {alias: entry for entry in listed.values() for alias in entry.get("aliases") or ()}
+    listed = aliases if settings.model in aliases else listed
+    model = remote.choose_model(list(listed), settings.model)
+    properties = await remote.ask_when_loaded(f"/props?{urlencode({'model': model})}")
+    size = (listed[model].get("meta") or {}).get("n_vocab", UNKNOWN_SIZE)
+    tokenizer = LlamaTokenizer(remote, model, size)
+    profile = await tokenizer.find_profile(families, properties.get("eos_token"))
+    offered = int(properties["default_generation_settings"]["n_ctx"])
+    context_size = min(offered, settings.context_size or offered)
+    engine = LlamaServerEngine(remote, model, tokenizer, context_size)
+    return Connection(model, profile, engine, SET_BY_SERVER)
