@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lint test test-editors test-neovim test-vscode
+.PHONY: setup demo lint test test-full test-servers test-editors test-neovim test-vscode
 
 setup: $(READY)
 
@@ -21,7 +21,13 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -m 'not editor'
+	$(BIN)/pytest -m 'not editor and not server'
+
+test-full: test test-servers test-editors
+
+test-servers: $(READY)
+	.ci/install-servers
+	$(BIN)/pytest -m server
 
 test-editors: test-neovim test-vscode
 

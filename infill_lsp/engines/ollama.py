@@ -53,7 +53,9 @@ class OllamaEngine:
         self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
     ) -> AsyncGenerator[Step, None]:
         options = {name: getattr(sampling, name) for name in _SAMPLERS}
-        body = self._body(prompt, {**options, "num_predict": max_tokens})
+        # Let it stop by itself: hanging up on a very fast stream can wedge Ollama.
+        options |= {"num_predict": max_tokens, "stop": self._prompts.stops}
+        body = self._body(prompt, options)
         body |= {"stream": True, "logprobs": True, "top_logprobs": _LIKELIEST}
         return steps_of(self._chunks(body), self._vocabulary, self._prompts.read)
 

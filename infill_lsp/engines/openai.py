@@ -21,7 +21,7 @@ _IGNORES = SET_BY_SERVER | NEED_LEDGER | LLAMA_SAMPLERS | {"typical_p"}
 _IGNORES_BY_TEXT = _IGNORES | {"top_k", "min_p", "repeat_penalty", "logit_bias"}
 _STANDARD_SAMPLERS = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
 _ASSUMED_CONTEXT = 4096
-_LIKELIEST = 5  # The most that OpenAI's API allows.
+_LIKELIEST, _MOST_STOPS = 5, 4  # The most that OpenAI's API allows.
 _LARGEST_BIAS = 100
 _FENCE_TOKENS = 16
 _OLLAMA = "This is Ollama, which puts this API's prompts in a template; prefer engine = ollama."
@@ -123,7 +123,8 @@ class TextEngine(_Client):
     def generate(
         self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
     ) -> AsyncGenerator[Step, None]:
-        chunks = self._chunks(COMPLETIONS, max_tokens, sampling, prompt=self._text(prompt))
+        text, stops = self._text(prompt), self._prompts.stops[:_MOST_STOPS] or None
+        chunks = self._chunks(COMPLETIONS, max_tokens, sampling, prompt=text, stop=stops)
         return steps_of(chunks, self._vocabulary, self._prompts.read)
 
     async def prefill(self, prompt: Sequence[int]) -> Usage:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from infill_lsp.model.families import ROLES
 from infill_lsp.model.learned import LearnedVocabulary
 from infill_lsp.model.profile import Profile
 from infill_lsp.model.vocabulary import NORMAL
@@ -34,6 +35,10 @@ class TextPrompts:
         known = [vocabulary.spellings[token] for token in signals]
         self._signal = re.compile(f"(?={_any_of([*known, *suspects])}|{_LIKELY_SIGNALS})(.)")
         ends = [vocabulary.spellings[token] for token in signals if profile.ends_infill(token)]
+        known_stops = {vocabulary.spellings[token] for token in profile.stops} - {""}
+        roles = {marker.spelling for name, marker in profile.markers.items() if name in ROLES}
+        self.stops = sorted(known_stops, key=lambda spelling: (spelling in roles, spelling))
+        """For the server to stop at, those that a model is likelier to write first."""
         self._end = re.compile(f"▁?(?:{_any_of(ends)})")
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
