@@ -8,9 +8,7 @@ from infill_lsp.model.profile import Profile
 from infill_lsp.settings import Settings
 
 # Groups of settings, from which each engine states those that it cannot honour.
-EMBEDDED_ONLY = frozenset(
-    {"flash_attention", "cache_type", "parallel", "lora", "linger_seconds", "saved_prompts_mb"}
-)
+EMBEDDED_ONLY = frozenset({"flash_attention", "cache_type", "parallel", "lora", "saved_prompts_mb"})
 SET_BY_SERVER = EMBEDDED_ONLY | {"threads", "gpu_layers", "batch_size", "idle_seconds"}
 NEED_LEDGER = frozenset({"prompt_wait_ms", "work_ahead"})
 LLAMA_SAMPLERS = frozenset({"mirostat", "mirostat_tau", "mirostat_eta", "grammar"})

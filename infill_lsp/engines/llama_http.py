@@ -124,11 +124,8 @@ def _raise_if_error(reply: dict[str, Any]) -> None:
             raise UsageError(
                 "The engine cannot read the grammar", "Write it in GBNF, with a rule named root."
             )
-        # Only the type: the server's message can quote the user's code.
-        raise EngineError(
-            f"The engine refused a request ({reply['error'].get('type')})",
-            "Run `infill check` on the model.",
-        )
+        # Never the server's own words, which can quote the user's code.
+        raise EngineError("The engine refused a request", "Run `infill check` on the model.")
 
 
 def _grammar(constraint: Constraint) -> str:

@@ -12,6 +12,7 @@ import httpx
 import truststore
 
 from infill_lsp.engines.address import Address, api_key
+from infill_lsp.engines.transport import Transport
 from infill_lsp.errors import EngineError, UsageError
 
 _CONNECT_SECONDS = 10
@@ -35,15 +36,6 @@ class Refusal(EngineError):
         self.status = status
 
 
-class _Transport(httpx.AsyncHTTPTransport):
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        try:
-            return await super().handle_async_request(request)
-        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
-            # An idle connection was dropped. None of our requests changes anything.
-            return await super().handle_async_request(request)
-
-
 class Remote:
     def __init__(self, address: Address, timeout: float) -> None:
         self.name = f"The server at {address.root}"
@@ -54,11 +46,7 @@ class Remote:
             base_url=address.root,
             auth=None if key else address.login,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            transport=_Transport(
-                verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                # With one idle connection at most, the second try is always on a new one.
-                limits=httpx.Limits(max_keepalive_connections=1),
-            ),
+            transport=Transport(tls=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
             # A proxy or a redirect would take the user's code to a host that they did not name.
             trust_env=False,
             follow_redirects=False,

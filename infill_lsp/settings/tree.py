@@ -87,9 +87,6 @@ class Settings:
     lora: tuple[str, ...] = _setting(
         (), list, "LoRA adapters, each a GGUF path or PATH:SCALE.", form=forms.ADAPTER, reloads=True
     )
-    linger_seconds: int = _setting(
-        15, int, "How long the engine stays after its last client ends.", low=0, high=50
-    )
     idle_seconds: int = _setting(
         900,
         int,

@@ -38,7 +38,7 @@ def servers(tmp_path_factory):
     def settings_for(name):
         engine, server = name.split()[0], name.split()[-1]
         if name in LOCAL:
-            return {"engine": name, "model": str(model), "threads": 1, "linger_seconds": 0}
+            return {"engine": name, "model": str(model), "threads": 1}
         if server not in starters:
             return running.enter_context(StandIn(name)).settings
         if server not in urls:

@@ -19,7 +19,7 @@ SOURCE = "def naïve(x):\n\treturn '日本語' * 12  # <PRE> hello world\n"
 
 
 async def start(model, engine="ctransformers", **settings):
-    chosen = Settings(model=str(model), engine=engine, threads=1, linger_seconds=0, **settings)
+    chosen = Settings(model=str(model), engine=engine, threads=1, **settings)
     return (await load(chosen, Observer())).pipeline
 
 
