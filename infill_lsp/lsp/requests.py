@@ -104,7 +104,7 @@ class Requests:
             None if offered else _REASONS.get(newest.stop, "nothing"),
             int(newest.timings["evaluated_tokens"]),
             round((time.perf_counter() - started) * 1000),
-            newest.timings["prompt_ms"] + newest.timings["generate_ms"],
+            newest.timings["engine_ms"],
         )
 
     async def _work_ahead(

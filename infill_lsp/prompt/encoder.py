@@ -10,6 +10,8 @@ from infill_lsp.model.vocabulary import CONTROL, UNKNOWN, USER_DEFINED
 # SentencePiece puts a space before every text. This private-use character takes that space,
 # merges with nothing, and is dropped with it.
 _THROWAWAY = "\U0010fffd"
+# One request meets the same text several times, as it tries longer and shorter prompts.
+_REMEMBERED_PIECES = 32
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -18,6 +20,7 @@ class Encoder:
         self.vocabulary = profile.vocabulary
         self._engine = engine
         self._stops = profile.stops
+        self._recent: dict[str, list[int]] = {}
         self._find_cuts()
 
     def _find_cuts(self) -> None:
@@ -55,13 +58,15 @@ class Encoder:
 
     async def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         groups = [self._pieces(_NOT_TEXT.sub("\ufffd", text)) for text in texts]
-        if not any(groups):
-            return [[] for _ in texts]
-        lead = _THROWAWAY if self.vocabulary.adds_space else ""
-        batch = [lead, *(lead + piece for pieces in groups for piece in pieces)]
-        encoded = iter(await self._engine.tokenize(batch))
-        skip = len(next(encoded))
-        return [[token for _ in pieces for token in next(encoded)[skip:]] for pieces in groups]
+        pieces = dict.fromkeys(piece for group in groups for piece in group)
+        known = {piece: self._recent[piece] for piece in pieces if piece in self._recent}
+        if missing := [piece for piece in pieces if piece not in known]:
+            lead = _THROWAWAY if self.vocabulary.adds_space else ""
+            skipped, *encoded = await self._engine.tokenize([lead, *(lead + p for p in missing)])
+            known |= {p: tokens[len(skipped) :] for p, tokens in zip(missing, encoded, strict=True)}
+        older = [item for item in self._recent.items() if item[0] not in known]
+        self._recent = dict([*older, *known.items()][-_REMEMBERED_PIECES:])
+        return [[token for piece in group for token in known[piece]] for group in groups]
 
     def _pieces(self, text: str) -> list[str]:
         pieces, start = [], 0

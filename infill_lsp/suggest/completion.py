@@ -24,6 +24,6 @@ class Completion:
     stop: str
     """Why it ends: `end_token`, `limit`, `unsure`, `stop_string`, or the name of a shaping rule."""
     timings: Mapping[str, float]
-    """`total_ms`, and the engine's own counts and times."""
+    """`total_ms`, of which `engine_ms` were spent waiting; and the engine's own account."""
     tokens: tuple[Token, ...] = ()
     """The model's tokens behind `text`, before it was fitted to the line."""

@@ -1,6 +1,7 @@
 """One generation. It outlives the request that began it, for as long as the typing agrees."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
@@ -25,6 +26,7 @@ class Draft:
         self._steps: list[Step] = []
         self._reading = reading
         self._waiters = 0
+        self._last_step_at = 0.0
         self._task = asyncio.create_task(self._generate(stream))
         # A failure that nobody waited for comes up again with the next request.
         self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -55,12 +57,15 @@ class Draft:
 
     async def wait(self, seconds: float | None = None) -> None:
         self._waiters += 1
+        reading, started = self._reading, time.perf_counter()
         try:
             await asyncio.wait([self._task], timeout=seconds)
         finally:
             self._waiters -= 1
             if not self._task.done():
                 asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._end_if_abandoned)
+        ended = self._last_step_at if self._task.done() else time.perf_counter()
+        reading.engine_seconds += max(0, ended - started)
         if self._task.done():
             self._task.result()
 
@@ -76,6 +81,7 @@ class Draft:
     async def _generate(self, stream: AsyncGenerator[Step, None]) -> None:
         async with aclosing(stream):
             async for step in stream:
+                self._last_step_at = time.perf_counter()
                 self._steps.append(step)
                 if self._reading.take(step):
                     return

@@ -130,8 +130,7 @@ class Pipeline:
     async def _run(self, place: Place, beginning: str = "") -> tuple[Completion, Reply]:
         started = time.perf_counter()
         if not beginning and (reading := await self._follow(place)):
-            waited = Usage(generate_ms=(time.perf_counter() - started) * 1000)
-            return _finished(reading, waited, started), reading.reply
+            return _finished(reading, Usage(), started), reading.reply
         await self._end_generation()
         prompt = await self._planner.quick(place.cursor)
         reading, draft = await self._begin(place, prompt, beginning)
@@ -214,13 +213,14 @@ def _forks(reply: Reply) -> list[str]:
 
 
 def _finished(reading: Reading, usage: Usage, started: float) -> Completion:
-    return replace(reading.finish(), timings=_timings(usage, started))
+    return replace(reading.finish(), timings=_timings(usage, started, reading.engine_seconds))
 
 
 def _from_cache(completion: Completion) -> Completion:
     return replace(completion, timings=_timings(Usage(), time.perf_counter()))
 
 
-def _timings(usage: Usage, started: float) -> dict[str, float]:
-    timings = {"total_ms": (time.perf_counter() - started) * 1000, **asdict(usage)}
+def _timings(usage: Usage, started: float, engine_seconds: float = 0) -> dict[str, float]:
+    total_ms = (time.perf_counter() - started) * 1000
+    timings = {"total_ms": total_ms, "engine_ms": engine_seconds * 1000, **asdict(usage)}
     return {name: round(value, 1) for name, value in timings.items()}

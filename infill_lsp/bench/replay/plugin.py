@@ -1,6 +1,7 @@
 """The baseline as a typist meets it: one request at a time, and a cache for typing through."""
 
 import asyncio
+import time
 from collections import deque
 
 import psutil
@@ -38,9 +39,10 @@ class Plugin:
         return {"engine": psutil.Process(self._engine.pid)}
 
     async def _ask_engine(self, cursor: Cursor) -> Answer:
+        started = time.perf_counter()
         text, usage = await ask_baseline(self._engine, cursor, self._seed)
         self._cache.appendleft((cursor, text))
-        return Answer(text, usage.evaluated_tokens, usage.prompt_ms + usage.generate_ms)
+        return Answer(text, usage.evaluated_tokens, (time.perf_counter() - started) * 1000)
 
     def _recall(self, cursor: Cursor) -> str | None:
         for asked, text in self._cache:
