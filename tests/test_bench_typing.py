@@ -53,7 +53,8 @@ async def test_only_right_and_timely_suggestions_save_keys(
     for name in ("KEY_SECONDS", "PAUSE_SECONDS"):
         monkeypatch.setattr(typist, name, 0.001)
     episodes = sample_episodes([repository], 2, 2, seed=1)
-    record = await typist.Typist(Oracle(episodes, **oracle)).replay(episodes, lambda done: None)
+    record = typist.Record()
+    await typist.Typist(Oracle(episodes, **oracle), record).replay(episodes, lambda: None)
     figures = figures_of(record)
     assert (figures.characters["right"], figures.characters["saved"]) == (right, saved)
     assert figures.saved_share == saved / 20

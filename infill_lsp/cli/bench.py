@@ -63,7 +63,7 @@ def quality(
     from infill_lsp.bench.repository import sample_lines
 
     settings = options.settings_from(context).settings
-    require_embedded(settings.engine)
+    require_embedded(settings.engine, "Run with INFILL_ENGINE=embedded.")
     if unknown := set(arm or ()) - set(ARMS):
         raise UsageError(f"There is no arm {min(unknown)}", f"Choose from {', '.join(ARMS)}.")
     cases: list[Case] = []

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +30,9 @@ def typing(
         int, typer.Option(min=2, help="Lines per file: half key by key, half in real time.")
     ] = 6,
     side: Annotated[str | None, typer.Option(help="Only infill, or only baseline.")] = None,
+    typists: Annotated[
+        int, typer.Option(min=1, help="People who type at once, on a remote engine.")
+    ] = 1,
     stress: Annotated[bool, typer.Option("--stress", help=_STRESS_HELP)] = False,
     sample_seed: Annotated[int, typer.Option("--seed", min=0, help="Chooses the places.")] = 1,
     out: Annotated[
@@ -36,6 +40,8 @@ def typing(
     ] = None,
     as_json: options.Json = False,
     model: options.Model = None,
+    engine: options.EngineName = None,
+    url: options.Url = None,
     layout: options.Layout = None,
     threads: options.Threads = None,
     gpu_layers: options.GpuLayers = None,
@@ -44,41 +50,49 @@ def typing(
     """How long a typist waits."""
     from infill_lsp.bench.replay.chart import draw_chart
     from infill_lsp.bench.replay.episodes import sample_episodes
-    from infill_lsp.bench.replay.figures import measure_typing, times_quicker
+    from infill_lsp.bench.replay.figures import measure_baseline, measure_ours, times_quicker
     from infill_lsp.bench.replay.side import BASELINE, OURS
     from infill_lsp.bench.replay.stress import Size, run_stress
     from infill_lsp.cli.progress import counting_bar
     from infill_lsp.cli.session import located_model
+    from infill_lsp.engines.connecting import is_remote
 
     settings = options.settings_from(context).settings
     if side not in (None, OURS, BASELINE):
         raise UsageError(f"There is no side {side}", f"Choose {OURS} or {BASELINE}.")
-    require_embedded(settings.engine)
+    if side != OURS:
+        require_embedded(settings.engine, "Add --side infill, or --engine embedded.")
+    if typists > 1 and not is_remote(settings):
+        raise UsageError("Several typists need a remote engine", "Give --engine and --url.")
     episodes = sample_episodes(repo, files, lines, sample_seed)
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    chosen = asyncio.run(located_model(settings))
-    settings = replace(settings, model=str(chosen.located.path.absolute()))
+    chosen = None if is_remote(settings) else asyncio.run(located_model(settings))
+    if chosen:
+        settings = replace(settings, model=str(chosen.located.path.absolute()))
+    figures, stressed = {}, None
     with counting_bar() as advance:
-        run = measure_typing(
-            episodes,
-            [side] if side else [OURS, BASELINE],
-            chosen.profile,
-            settings,
-            lambda name, done: advance(name, done, len(episodes)),
-            seed=sample_seed,
-            gpu=chosen.gpu,
-        )
-        figures, stressed = asyncio.run(run), None
+
+        def counter(name: str) -> Callable[[], None]:
+            done = count(1)
+            advance(name, 0, len(episodes))
+            return lambda: advance(name, next(done), len(episodes))
+
+        if side != BASELINE:
+            figures[OURS] = asyncio.run(measure_ours(episodes, settings, typists, counter(OURS)))
+        if chosen and side != OURS:
+            run = measure_baseline(episodes, chosen, settings, sample_seed, counter(BASELINE))
+            figures[BASELINE] = asyncio.run(run)
         if stress:
             size = Size()
             stressed = asyncio.run(
                 run_stress(episodes, settings, size, lambda n: advance("edits", n, size.edits))
             )
     report = {
-        "model": chosen.located.name,
+        "model": chosen.located.name if chosen else settings.model,
         "seed": sample_seed,
         "files": len(episodes),
+        "typists": typists,
         "sides": {name: asdict(found) for name, found in figures.items()},
         "times_quicker": times_quicker(figures),
         "stress": stressed and asdict(stressed),
@@ -92,11 +106,10 @@ def typing(
         (out / "typing.svg").write_text(draw_chart(figures))
 
 
-def require_embedded(engine: str) -> None:
+def require_embedded(engine: str, remedy: str) -> None:
     if engine != "embedded":
         raise UsageError(
-            f"The benchmarks compare on the embedded engine, but the setting engine is {engine}",
-            "Run with INFILL_ENGINE=embedded.",
+            f"The baseline runs on the embedded engine, but the setting engine is {engine}", remedy
         )
 
 
@@ -118,12 +131,12 @@ def _print_figures(
             costs = (f"{waits.tokens:.0f}", format_wait(waits.overhead_ms), f"{waits.shown:.0%}")
             ratio = [f"{quicker[case]:g}×"] if name == OURS and case in quicker else []
             table.add_row(case, str(waits.count), *times, *costs, *ratio)
-        count = side.characters
+        chars = side.characters
         screen.print(table)
         screen.print(
-            f" Of {count['typed']} characters, {count['right']} were in a right suggestion and "
-            f"{count['foreseen']} were foreseen.\n"
-            f" In real time, {side.saved_share:.0%} of {count['typed in real time']} characters "
+            f" Of {chars['typed']} characters, {chars['right']} were in a right suggestion and "
+            f"{chars['foreseen']} were foreseen.\n"
+            f" In real time, {side.saved_share:.0%} of {chars['typed in real time']} characters "
             f"were saved, for {side.cpu_seconds_per_minute:g} CPU seconds a minute.\n"
             f" Memory: {_sizes(side.memory)}.\n"
         )

@@ -64,7 +64,7 @@ def counting_bar() -> Iterator[Callable[[str, int, int], None]]:
 
         def advance(label: str, done: int, total: int) -> None:
             bar.update(task, description=label, completed=done, total=total)
-            if bar.disable and done % 10 == 0:
+            if bar.disable and done % max(1, total // 10) == 0:
                 note(f"{label}: {done} of {total}")
 
         yield advance

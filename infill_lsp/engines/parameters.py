@@ -86,7 +86,7 @@ def _flash_attention(settings: Settings, gpu: bool) -> str:
             f"A cache_type of {settings.cache_type} needs flash attention",
             "Set flash_attention to auto, or cache_type to f16.",
         )
-    # On a CPU it makes generation slower.
+    # On a CPU it gains nothing.
     is_better_off = settings.flash_attention == "auto" and not gpu and not is_quantized
     return "off" if is_better_off else settings.flash_attention
 

@@ -5,6 +5,7 @@ import time
 
 from lsprotocol import types
 
+from infill_lsp.engines.connecting import is_remote
 from infill_lsp.engines.process import Interrupted
 from infill_lsp.errors import EngineError, InfillError
 from infill_lsp.lsp.reporting import Reporter
@@ -18,7 +19,6 @@ _LOCAL_PAUSES = (0, 1, 4)
 _REMOTE_PAUSES = (1, 2, 4, 8, 15, 30, 60)
 # After this long without a failure, the next one is a new matter.
 _HEALTHY_SECONDS = 120
-_REMOTE_ENGINES = ("llama-server", "openai", "ollama")
 
 
 class _LoadObserver(Observer):
@@ -134,7 +134,7 @@ class Backend:
 
     @property
     def _is_remote(self) -> bool:
-        return self._settings is not None and self._settings.engine in _REMOTE_ENGINES
+        return self._settings is not None and is_remote(self._settings)
 
     def _back_off(self, error: InfillError) -> None:
         """The user hears of the first failure in a row, and of giving up."""

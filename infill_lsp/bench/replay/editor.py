@@ -22,6 +22,7 @@ from infill_lsp.settings import Settings
 from infill_lsp.suggest.ahead import may_work_ahead
 
 _AUTOMATIC = 2
+_PREPARING_ENGINES = ("embedded", "llama-server")
 
 
 class Editor:
@@ -69,15 +70,15 @@ class Editor:
         return Answer(text, self._outcome["evaluatedTokens"], self._outcome["engineMs"])
 
     async def rest(self) -> None:
-        if may_work_ahead(self._settings):
+        if self._settings.engine in _PREPARING_ENGINES and may_work_ahead(self._settings):
             self._send("infill/cursor", self._place)
             while (await self._receive()).get("method") != "infill/prepared":
                 pass
 
     def processes(self) -> dict[str, psutil.Process]:
         server = psutil.Process(self._server.pid)
-        engine = max(server.children(recursive=True), key=lambda child: child.memory_info().rss)
-        return {"server": server, "engine": engine}
+        children = sorted(server.children(recursive=True), key=lambda one: one.memory_info().rss)
+        return {"server": server, "engine": children[-1]} if children else {"server": server}
 
     async def _call(self, method: str, params: dict[str, Any]) -> Any:
         self._send(method, params, id=(number := next(self._ids)))

@@ -1,8 +1,9 @@
-"""Runs both sides, one after the other, and turns their records into figures."""
+"""Runs a side, and turns its record into figures."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.plugin import Plugin
 from infill_lsp.bench.replay.side import BASELINE, OURS
 from infill_lsp.bench.replay.typist import CASES, Record, Sample, Typist
-from infill_lsp.model.profile import Profile
 from infill_lsp.settings import Settings
+from infill_lsp.suggest.loading import Chosen
 
 
 @dataclass(frozen=True)
@@ -37,28 +38,37 @@ class Figures:
     memory: Mapping[str, int]
 
 
-async def measure_typing(
+async def measure_ours(
+    episodes: Sequence[Episode], settings: Settings, typists: int, advance: Callable[[], None]
+) -> Figures:
+    """Each typist has a language server and some of the episodes, and all type at once."""
+    roots, record = sorted({episode.root for episode in episodes}), Record()
+    async with AsyncExitStack() as stack:
+        editors = [
+            await stack.enter_async_context(open_editor(settings, roots)) for _ in range(typists)
+        ]
+        await asyncio.gather(
+            *(
+                Typist(editor, record).replay(episodes[index::typists], advance)
+                for index, editor in enumerate(editors)
+            )
+        )
+    return figures_of(record)
+
+
+async def measure_baseline(
     episodes: Sequence[Episode],
-    sides: Sequence[str],
-    profile: Profile,
+    model: Chosen,
     settings: Settings,
-    advance: Callable[[str, int], None],
-    *,
     seed: int,
-    gpu: bool,
-) -> dict[str, Figures]:
-    records = {}
-    if OURS in sides:
-        async with open_editor(settings, sorted({one.root for one in episodes})) as editor:
-            records[OURS] = await Typist(editor).replay(episodes, partial(advance, OURS))
-    if BASELINE in sides:
-        engine = await start_baseline(profile, settings, gpu=gpu)
-        try:
-            typist = Typist(Plugin(engine, seed))
-            records[BASELINE] = await typist.replay(episodes, partial(advance, BASELINE))
-        finally:
-            engine.stop()
-    return {side: figures_of(record) for side, record in records.items()}
+    advance: Callable[[], None],
+) -> Figures:
+    engine, record = await start_baseline(model.profile, settings, gpu=model.gpu), Record()
+    try:
+        await Typist(Plugin(engine, seed), record).replay(episodes, advance)
+    finally:
+        engine.stop()
+    return figures_of(record)
 
 
 def figures_of(record: Record) -> Figures:

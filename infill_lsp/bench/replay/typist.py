@@ -41,13 +41,12 @@ class Record:
 
 
 class Typist:
-    def __init__(self, side: Side) -> None:
-        self.record = Record()
+    def __init__(self, side: Side, record: Record) -> None:
+        self.record = record
         self._side = side
 
-    async def replay(self, episodes: Sequence[Episode], advance: Callable[[int], None]) -> Record:
+    async def replay(self, episodes: Sequence[Episode], advance: Callable[[], None]) -> None:
         for done, episode in enumerate(episodes):
-            advance(done)
             half = len(episode.typed) // 2
             await self._type_waiting(episode, episode.typed[:half])
             await self._type_in_real_time(episode, episode.typed[half:])
@@ -55,7 +54,7 @@ class Typist:
             for name, process in self._side.processes().items():
                 most = max(self.record.memory.get(name, 0), process.memory_info().rss)
                 self.record.memory[name] = most
-        return self.record
+            advance()
 
     async def _measure(self, case: str, cursor: Cursor, pause: float) -> str:
         await asyncio.sleep(pause)
