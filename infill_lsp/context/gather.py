@@ -110,7 +110,7 @@ class _Gatherer:
         cursor, window = self._cursor, self._window
         above, below = cursor.above(_NEARBY).split("\n"), cursor.below(_NEARBY).split("\n")
         query = Query(above, cursor.left, below)
-        ranked, rarity = self._project.rank(query.names) if self._project else ([], {})
+        ranked, rarity = self._project.rank(query.names) if self._project else (iter(()), {})
         others = islice((path for path in ranked if path != cursor.path), _FILES_SEARCHED)
         # This file comes from the editor's text, never from the disk, where it may be older.
         sources = [

@@ -28,7 +28,7 @@ _LONGEST_MEAN_LINE = 200
 _FOREIGN_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Entry:
     stamp: tuple[int, int]
     # Hashes, so that the index is small and holds none of the user's text.
@@ -40,17 +40,21 @@ class Project:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._entries: dict[Path, _Entry] = {}
+        # By text, because a Path takes several times the memory.
+        self._entries: dict[str, _Entry] = {}
         self._refreshed = -math.inf
         self._lock = threading.Lock()
 
     @property
     def files(self) -> list[Path]:
+        return list(map(Path, self._current()))
+
+    def _current(self) -> dict[str, _Entry]:
         with self._lock:
             if time.monotonic() - self._refreshed > _REFRESH_SECONDS:
                 self._entries = dict(self._index())
                 self._refreshed = time.monotonic()
-            return list(self._entries)
+            return self._entries
 
     def read(self, path: Path) -> str | None:
         """Asks again whether it may, because ignore files and links change after indexing."""
@@ -65,28 +69,26 @@ class Project:
         is_minified = len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 1)
         return None if is_minified else text
 
-    def rank(self, names: Iterable[str]) -> tuple[list[Path], dict[str, float]]:
+    def rank(self, names: Iterable[str]) -> tuple[Iterator[Path], dict[str, float]]:
         """The files that share the most with `names`, and how telling each name is."""
         by_hash = {hash(name): name for name in names}
         wanted = set(by_hash)
-        files, entries = self.files, self._entries
-        shared = {
-            path: wanted.intersection(entries[path].names) for path in files if path in entries
-        }
+        files = self._current()
+        shared = {path: tuple(wanted.intersection(entry.names)) for path, entry in files.items()}
         counts = Counter(name for found in shared.values() for name in found)
         rarity = {name: math.log((len(files) + 2) / (counts[name] + 0.5)) for name in wanted}
         scores = {path: math.fsum(rarity[name] for name in found) for path, found in shared.items()}
         ranked = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)
-        return ranked, {by_hash[name]: value for name, value in rarity.items()}
+        return map(Path, ranked), {by_hash[name]: value for name, value in rarity.items()}
 
-    def _index(self) -> Iterator[tuple[Path, _Entry]]:
+    def _index(self) -> Iterator[tuple[str, _Entry]]:
         count = total = 0
         for path in self._walk():
             try:
                 status = path.stat()
             except OSError:
                 continue
-            stamp, entry = (status.st_mtime_ns, status.st_size), self._entries.get(path)
+            stamp, entry = (status.st_mtime_ns, status.st_size), self._entries.get(str(path))
             if entry is None or entry.stamp != stamp:
                 if (text := self.read(path)) is None:
                     continue
@@ -94,7 +96,7 @@ class Project:
             count, total = count + 1, total + status.st_size
             if count > MAX_FILES or total > MAX_TOTAL_BYTES:
                 return
-            yield path, entry
+            yield str(path), entry
 
     def _walk(self) -> Iterator[Path]:
         seen = 0

@@ -1,6 +1,7 @@
 """The `infill-lsp` command."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -24,9 +25,13 @@ def main() -> None:
 
     # A keystroke must not wait 5 ms for each turn of the thread that indexes the project.
     sys.setswitchinterval(0.0005)
+    # httpx would load its own command line, and with it 10 MB of rich, click and pygments.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
 
     from infill_lsp.lsp.server import InfillServer
 
+    # Full collections are then quick and frequent, and free the texts of cancelled requests.
+    gc.freeze()
     status = InfillServer().serve(sys.stdin.buffer, protocol_output)
     # A thread may still be blocked on stdin or a download; neither has anything left to save.
     os._exit(status)

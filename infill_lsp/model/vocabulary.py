@@ -1,8 +1,9 @@
 """A model's tokens: how each is spelled, and the bytes that it stands for."""
 
 import re
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from infill_lsp.errors import ModelError
@@ -11,6 +12,7 @@ from infill_lsp.model.header import Header
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+_MARKER_ENDS = (">", "]")
 _MARKER_SHAPE = re.compile(r"▁?(<.+>|\[.+\])", re.DOTALL)
 
 
@@ -54,7 +56,12 @@ class Vocabulary:
         self.is_sentencepiece = self.tokenizer == "llama"
         space = header.get("tokenizer.ggml.add_space_prefix", bool)
         self.adds_space = self.is_sentencepiece and space is not False
-        self._ids = {spelling: token for token, spelling in enumerate(self.spellings)}
+        # A table of every token would take 10 MB, and nearly all that are sought are markers.
+        self._ids = {
+            spelling: token
+            for token, spelling in enumerate(self.spellings)
+            if spelling.endswith(_MARKER_ENDS)
+        }
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -63,6 +70,8 @@ class Vocabulary:
         for form in spelling_forms(spelling):
             if form in self._ids:
                 return self._ids[form]
+            if self.is_complete and not form.endswith(_MARKER_ENDS) and form in self.spellings:
+                return self.spellings.index(form)
         return None
 
     def is_control(self, token: int) -> bool:
@@ -88,12 +97,12 @@ class Vocabulary:
         return b"".join(map(self.piece, tokens))
 
     @cached_property
-    def by_piece(self) -> list[int]:
+    def by_piece(self) -> Sequence[int]:
         """Every token, in the order of its bytes. Slow the first time."""
-        return sorted(range(len(self)), key=self.piece)
+        return array("i", sorted(range(len(self)), key=self.piece))
 
     def starting_with(self, start: bytes) -> list[int]:
         first = bisect_left(self.by_piece, start, key=self.piece)
         # No UTF-8 text holds the byte 0xFF, so this sorts after every continuation.
         end = bisect_left(self.by_piece, start + b"\xff", lo=first, key=self.piece)
-        return self.by_piece[first:end]
+        return list(self.by_piece[first:end])

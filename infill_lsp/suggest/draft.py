@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import dataclass
 
 from infill_lsp.engines.protocol import Constraint, Step
 from infill_lsp.suggest.cache import Mark
@@ -16,20 +17,32 @@ _GRACE_SECONDS = 0.2
 _MOST_CHARACTERS_BEHIND = 6
 
 
+@dataclass
+class EngineClock:
+    """Adds up the time spent waiting for tokens."""
+
+    seconds: float = 0
+
+
 class Draft:
     def __init__(
-        self, place: Place, healed: Constraint, stream: AsyncGenerator[Step, None], reading: Reading
+        self,
+        place: Place,
+        healed: Constraint,
+        stream: AsyncGenerator[Step, None],
+        reading: Reading,
+        clock: EngineClock,
     ) -> None:
         self.key = place.cursor.key
         self.healed = healed
         self._mark = Mark.of(place)
         self._steps: list[Step] = []
-        self._reading = reading
+        self._reading: Reading | None = reading
+        self._clock = clock
         self._waiters = 0
         self._last_step_at = 0.0
         self._task = asyncio.create_task(self._generate(stream))
-        # A failure that nobody waited for comes up again with the next request.
-        self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        self._task.add_done_callback(self._ended)
 
     @property
     def has_begun(self) -> bool:
@@ -57,7 +70,7 @@ class Draft:
 
     async def wait(self, seconds: float | None = None) -> None:
         self._waiters += 1
-        reading, started = self._reading, time.perf_counter()
+        started = time.perf_counter()
         try:
             await asyncio.wait([self._task], timeout=seconds)
         finally:
@@ -65,7 +78,7 @@ class Draft:
             if not self._task.done():
                 asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._end_if_abandoned)
         ended = self._last_step_at if self._task.done() else time.perf_counter()
-        reading.engine_seconds += max(0, ended - started)
+        self._clock.seconds += max(0, ended - started)
         if self._task.done():
             self._task.result()
 
@@ -73,6 +86,13 @@ class Draft:
         """Returns once the engine has been told."""
         if self._task.cancel():
             await asyncio.wait([self._task])
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        # It holds the whole document.
+        self._reading = None
+        # A failure that nobody waited for comes up again with the next request.
+        if not task.cancelled():
+            task.exception()
 
     def _end_if_abandoned(self) -> None:
         if not self._waiters:
@@ -83,5 +103,5 @@ class Draft:
             async for step in stream:
                 self._last_step_at = time.perf_counter()
                 self._steps.append(step)
-                if self._reading.take(step):
+                if self._reading is None or self._reading.take(step):
                     return

@@ -15,7 +15,7 @@ from infill_lsp.settings import Settings
 from infill_lsp.suggest.ahead import after_accepting, after_enter, may_work_ahead
 from infill_lsp.suggest.cache import Mark, Shown
 from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, UNSURE, Completion
-from infill_lsp.suggest.draft import Draft
+from infill_lsp.suggest.draft import Draft, EngineClock
 from infill_lsp.suggest.place import Place
 from infill_lsp.suggest.planner import Planner
 from infill_lsp.suggest.reading import Reading
@@ -50,6 +50,7 @@ class Pipeline:
         self._offers: dict[str, _Offer] = {}
         self._drafts: deque[Draft] = deque(maxlen=_DRAFTS_KEPT)
         self._running: Draft | None = None
+        self._clock = EngineClock()
 
     @property
     def works_ahead(self) -> bool:
@@ -92,10 +93,10 @@ class Pipeline:
 
     async def complete(self, cursor: Cursor) -> Completion:
         """The best guess, always from the model and the whole prompt."""
-        started = time.perf_counter()
+        started = self._start_clock()
         reading, draft = await self._begin(Place(cursor, invoked=True), await self.prompt(cursor))
         await draft.wait()
-        return _finished(reading, reading.reply.usage, started)
+        return self._finished(reading, reading.reply.usage, started)
 
     async def suggest(self, cursor: Cursor, *, invoked: bool) -> list[Completion]:
         """For an editor: the first is the best guess, and the last is what this call made."""
@@ -128,9 +129,9 @@ class Pipeline:
         return offered
 
     async def _run(self, place: Place, beginning: str = "") -> tuple[Completion, Reply]:
-        started = time.perf_counter()
+        started = self._start_clock()
         if not beginning and (reading := await self._follow(place)):
-            return _finished(reading, Usage(), started), reading.reply
+            return self._finished(reading, Usage(), started), reading.reply
         await self._end_generation()
         prompt = await self._planner.quick(place.cursor)
         reading, draft = await self._begin(place, prompt, beginning)
@@ -140,7 +141,7 @@ class Pipeline:
             prompt = await self._planner.quick(place.cursor)
             reading, draft = await self._begin(place, prompt, beginning)
         await draft.wait()
-        return _finished(reading, reading.reply.usage, started), reading.reply
+        return self._finished(reading, reading.reply.usage, started), reading.reply
 
     async def _guess(self, cursor: Cursor, planner: Planner) -> Reading | None:
         place = Place(cursor, invoked=False)
@@ -180,10 +181,17 @@ class Pipeline:
         sampling = sampling_from(settings, self.profile)
         await self._end_generation()
         stream = self.engine.generate(prompt.tokens, min(most, room), constraint, sampling)
-        self._running = Draft(place, healed, stream, reading)
+        self._running = Draft(place, healed, stream, reading, self._clock)
         if not (beginning or settings.grammar):
             self._drafts.append(self._running)
         return reading, self._running
+
+    def _start_clock(self) -> float:
+        self._clock.seconds = 0
+        return time.perf_counter()
+
+    def _finished(self, reading: Reading, usage: Usage, started: float) -> Completion:
+        return replace(reading.finish(), timings=_timings(usage, started, self._clock.seconds))
 
     async def _end_generation(self) -> None:
         if self._running:
@@ -210,10 +218,6 @@ def _forks(reply: Reply) -> list[str]:
     return [
         fork[len(reply.typed) :] for _, fork in sorted(forks, reverse=True) if fork != reply.typed
     ]
-
-
-def _finished(reading: Reading, usage: Usage, started: float) -> Completion:
-    return replace(reading.finish(), timings=_timings(usage, started, reading.engine_seconds))
 
 
 def _from_cache(completion: Completion) -> Completion:

@@ -101,6 +101,8 @@ class Place:
         return is_empty and self.opens_block(opener)
 
     def opens_block(self, line: str) -> bool:
+        if ":" not in line and "{" not in line:
+            return False
         code = [lexeme for lexeme in scan(line, self.language) if not lexeme.after.in_comment]
         last = next((lexeme for lexeme in reversed(code) if lexeme.text.strip()), None)
         return last is not None and last.text in ":{" and not last.after.quote

@@ -26,8 +26,6 @@ class Reading:
         """`typed_since` the generation began is a fact; a forced `beginning` is suggested text."""
         self.reply = Reply(healed.text + typed_since)
         self.stop = None if settings.max_tokens else LIMIT
-        self.engine_seconds = 0.0
-        """Spent waiting for the engine's tokens."""
         self._place = place
         self._profile = profile
         self._settings = settings

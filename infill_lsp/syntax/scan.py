@@ -10,6 +10,7 @@ _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 _CLOSERS_ONLY = re.compile(r"""[)\]}>"'`;,:\s]*""")
 # An apostrophe after a word is prose, unless the word is a string prefix such as f or rb.
 _AFTER_WORD = re.compile(r"(?<![^\W_])(?![fFrRbBuUL]{1,2}$)[^\W_]+$")
+_MAY_CHANGE_STATE = re.compile(r"[^\w ]")
 _LONGEST_LINE = 2000
 
 
@@ -49,8 +50,10 @@ def scan(text: str, language: Language, state: State | None = None) -> Iterator[
 
 def state_after(text: str, language: Language, state: State | None = None) -> State:
     state = state or State()
-    for lexeme in scan(text[-_LONGEST_LINE:], language, state):
-        state = lexeme.after
+    text, at = text[-_LONGEST_LINE:], 0
+    while found := _MAY_CHANGE_STATE.search(text, at):
+        piece, state = _next(text, found.start(), language, state)
+        at = found.start() + len(piece)
     return state
 
 

@@ -12,7 +12,7 @@ from infill_lsp.bench.replay.editor import open_editor
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.plugin import Plugin
 from infill_lsp.bench.replay.side import BASELINE, OURS
-from infill_lsp.bench.replay.typist import CASES, Record, Sample, Typist
+from infill_lsp.bench.replay.typist import CASES, THROUGH, Record, Sample, Typist
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Chosen
 
@@ -83,13 +83,13 @@ def figures_of(record: Record) -> Figures:
 
 
 def times_quicker(figures: Mapping[str, Figures]) -> dict[str, float]:
-    """The baseline's median wait over ours, for the cases that both sides met."""
+    """The baseline's median wait over ours, for the cases in which both sides ask the model."""
     theirs = figures[BASELINE].cases if BASELINE in figures else {}
     ours = figures[OURS].cases if OURS in figures else {}
     return {
         case: round(theirs[case].median_ms / waits.median_ms, 1)
         for case, waits in ours.items()
-        if case in theirs
+        if case in theirs and case != THROUGH
     }
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.side import Answer, Side
@@ -47,6 +47,7 @@ class Typist:
 
     async def replay(self, episodes: Sequence[Episode], advance: Callable[[], None]) -> None:
         for done, episode in enumerate(episodes):
+            await asyncio.sleep(PAUSE_SECONDS)
             half = len(episode.typed) // 2
             await self._type_waiting(episode, episode.typed[:half])
             await self._type_in_real_time(episode, episode.typed[half:])
@@ -63,13 +64,19 @@ class Typist:
         self.record.samples[case].append(Sample((time.perf_counter() - started) * 1000, answer))
         return answer.text
 
+    async def _answer_within(self, cursor: Cursor, pause: float) -> str:
+        """The typist goes on after the pause, whether or not an answer has come."""
+        request = asyncio.create_task(self._side.ask(cursor))
+        await asyncio.sleep(pause)
+        return "" if request.cancel() else _first_line(request.result().text)
+
     async def _type_waiting(self, episode: Episode, numbers: range) -> None:
         """Key by key, waiting for every answer, so that both sides are asked at the same places."""
         for number in numbers:
             line, start = episode.lines[number], episode.indent(number)
             is_first = number == numbers[0]
             case = FIRST if is_first else NEXT_LINE
-            shown = await self._measure(case, episode.line_start(number), PAUSE_SECONDS)
+            shown = await self._measure(case, episode.line_start(number), 0)
             if is_first:
                 await self._side.rest()
             right_until = 0
@@ -78,9 +85,14 @@ class Typist:
                     right_until = max(right_until, column + len(offered))
                 follows = shown.startswith(line[column])
                 self.record.characters.update(typed=1, right=column < right_until, foreseen=follows)
+                cursor = episode.typing(number, column + 1)
+                if column + 1 == len(line) and number != numbers[-1]:
+                    await asyncio.sleep(KEY_SECONDS)
+                    await self._answer_within(cursor, PAUSE_SECONDS)
+                    break
                 case = THROUGH if follows and shown[1:].strip() else UNAIDED
                 case = LEAVES if shown and not follows else case
-                shown = await self._measure(case, episode.typing(number, column + 1), KEY_SECONDS)
+                shown = await self._measure(case, cursor, KEY_SECONDS)
 
     async def _type_in_real_time(self, episode: Episode, numbers: range) -> None:
         """A suggestion counts if it is there before the next key, and right as far as it goes."""
@@ -89,9 +101,7 @@ class Typist:
             line, column, pause = episode.lines[number], episode.indent(number), PAUSE_SECONDS
             self.record.characters["typed in real time"] += len(line) - column
             while True:
-                request = asyncio.create_task(self._side.ask(episode.typing(number, column)))
-                await asyncio.sleep(pause)
-                offered = "" if request.cancel() else _first_line(request.result().text)
+                offered = await self._answer_within(episode.typing(number, column), pause)
                 if column == len(line):
                     break
                 step = len(offered) if offered and line.startswith(offered, column) else 1
@@ -106,20 +116,21 @@ class Typist:
     async def _move_about(self, episode: Episode, earlier: Episode | None) -> None:
         near = episode.line_start(episode.near)
         await self._measure(MOVE, near, PAUSE_SECONDS)
-        await self._measure(BACKSPACE, _joined_to_line_above(near), KEY_SECONDS)
+        await self._measure(BACKSPACE, _edited(near, near.line_start - 1, ""), KEY_SECONDS)
         await self._measure(JUMP, episode.line_start(episode.far), PAUSE_SECONDS)
         if earlier:
-            cursor = earlier.typing(earlier.far, earlier.indent(earlier.far) + 1)
-            await self._measure(RETURN, cursor, PAUSE_SECONDS)
+            # A key that no suggestion has foreseen, so that the engine's state is what is timed.
+            left = earlier.line_start(earlier.far)
+            await self._measure(RETURN, _edited(left, left.offset, "_"), PAUSE_SECONDS)
 
     def _cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._side.processes().values())
 
 
-def _joined_to_line_above(cursor: Cursor) -> Cursor:
-    offset = cursor.line_start - 1
-    text = cursor.text[:offset] + cursor.text[cursor.offset :]
-    return Cursor(text, offset, cursor.key, cursor.path, cursor.root)
+def _edited(cursor: Cursor, start: int, text: str) -> Cursor:
+    """With `text` in place of all from `start` to the cursor."""
+    edited = cursor.text[:start] + text + cursor.text[cursor.offset :]
+    return replace(cursor, text=edited, offset=start + len(text))
 
 
 def _first_line(text: str) -> str:
