@@ -101,3 +101,15 @@ async def test_a_guess_that_would_be_costly_is_not_made():
 )
 def test_the_next_line_is_indented_as_the_file_is(before, after):
     assert after_enter(cursor_in(before)) == cursor_in(after)
+
+
+@pytest.mark.parametrize(("probability", "after"), [(0.1, "sure"), (0.9, "first")])
+async def test_a_fuller_prompt_replaces_silence_but_not_what_is_shown(tmp_path, probability, after):
+    pipeline, cursor = (
+        scripted_pipeline([("first", probability)]),
+        cursor_in("x = ▮", root=tmp_path),
+    )
+    await pipeline.suggest(cursor, invoked=False)
+    pipeline.engine.script = ["sure"]
+    await pipeline.widen(cursor)
+    assert (await pipeline.suggest(cursor, invoked=False))[0].text == after

@@ -28,6 +28,7 @@ class Journal:
             return
         heading, *lines = (path.read_bytes() if path.exists() else b"").split(b"\n")
         if not heading and not lines:
+            path.touch(mode=0o600)
             path.write_text(json.dumps(_HEADING))
         elif heading != json.dumps(_HEADING).encode():
             raise InfillError(f"{path} is not a benchmark journal", "Name a new file.")

@@ -36,7 +36,10 @@ def quality(
     multi_line: Annotated[int, typer.Option(min=0, help="Tasks of this kind.")] = 100,
     random_span: Annotated[int, typer.Option(min=0, help="Tasks of this kind.")] = 100,
     repo: Annotated[
-        list[Path] | None, typer.Option(help="A repository whose lines to hide. May be repeated.")
+        list[Path] | None,
+        typer.Option(
+            exists=True, file_okay=False, help="A repository whose lines to hide. May be repeated."
+        ),
     ] = None,
     lines: Annotated[int, typer.Option(min=1, help="Lines per repository; two cases each.")] = 40,
     cross_file: Annotated[
@@ -48,7 +51,10 @@ def quality(
     ] = None,
     sample_seed: Annotated[int, typer.Option("--seed", min=0, help="Chooses the sample.")] = 1,
     resume: Annotated[
-        Path | None, typer.Option(help="Keep answers in this file, and reuse those already in it.")
+        Path | None,
+        typer.Option(
+            dir_okay=False, help="Keep answers in this file, and reuse those already in it."
+        ),
     ] = None,
     as_json: options.Json = False,
     model: options.Model = None,
@@ -74,8 +80,12 @@ def quality(
     cases.sort(key=lambda case: (case.group, case.cursor.offset))
     for root in repo or ():
         cases += sample_lines(root, lines, sample_seed, cross_file=cross_file)
+    if repo and not cases:
+        raise UsageError("No line uses a name from another file", "Leave out --cross-file.")
     if not cases:
-        raise UsageError("There is nothing to measure", "Give --repo, --humaneval or both.")
+        raise UsageError(
+            "There is nothing to measure", "Give --repo, or --humaneval with some tasks."
+        )
     arms = [name for name in ARMS if name in (arm or ARMS)]
     name, rows = asyncio.run(_measure(cases, arms, settings, sample_seed, resume))
     if as_json:
@@ -102,17 +112,19 @@ async def _measure(
 
 def _print_tables(rows: Sequence["Row"]) -> None:
     screen = console()
+    if not screen.is_terminal:
+        screen.width = 120
     for sample in dict.fromkeys(row.sample for row in rows):
         arms = [row for row in rows if row.sample == sample]
         table = Table(f"{sample} ({arms[0].cases})", *(row.arm for row in arms), box=None)
         for name in dict.fromkeys(name for row in arms for name in row.figures):
             table.add_row(name, *(_cell(name, row.figures.get(name)) for row in arms))
         screen.print(table, "")
-    screen.print("In brackets: the 95% confidence interval.")
+    screen.print("In brackets: the 95% confidence interval, which means little for a few cases.")
 
 
 def _cell(name: str, estimate: "Estimate | None") -> str:
     if estimate is None:
-        return ""
+        return "-"
     form = ".2f" if "/" in name else ".0f" if "length" in name else "+.0%" if "-" in name else ".0%"
     return f"{estimate.value:{form}} ({estimate.low:{form}} to {estimate.high:{form}})"

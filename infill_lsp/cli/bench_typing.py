@@ -12,19 +12,20 @@ import typer
 from rich.table import Table
 
 from infill_lsp.cli import options
-from infill_lsp.cli.output import console, print_json
+from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.errors import UsageError
 
 if TYPE_CHECKING:
     from infill_lsp.bench.replay.figures import Figures
     from infill_lsp.bench.replay.stress import Stress
 
+_REPO_HELP = "A folder with source files of over 200 lines. May be repeated."
 _STRESS_HELP = "Also a file of 50,000 lines in a project of 10,000 files, and 10,000 edits."
 
 
 def typing(
     context: typer.Context,
-    repo: Annotated[list[Path], typer.Option(help="A folder of code to type. May be repeated.")],
+    repo: Annotated[list[Path], typer.Option(exists=True, file_okay=False, help=_REPO_HELP)],
     files: Annotated[int, typer.Option(min=1, help="How many files to type in.")] = 6,
     lines: Annotated[
         int, typer.Option(min=2, help="Lines per file: half key by key, half in real time.")
@@ -36,7 +37,8 @@ def typing(
     stress: Annotated[bool, typer.Option("--stress", help=_STRESS_HELP)] = False,
     sample_seed: Annotated[int, typer.Option("--seed", min=0, help="Chooses the places.")] = 1,
     out: Annotated[
-        Path | None, typer.Option(help="Write typing.json and typing.svg into this folder.")
+        Path | None,
+        typer.Option(file_okay=False, help="Write typing.json and typing.svg into this folder."),
     ] = None,
     as_json: options.Json = False,
     model: options.Model = None,
@@ -104,6 +106,7 @@ def typing(
     if out:
         (out / "typing.json").write_text(json.dumps(report, indent=2) + "\n")
         (out / "typing.svg").write_text(draw_chart(figures))
+        note(f"Wrote typing.json and typing.svg in {out}.")
 
 
 def require_embedded(engine: str, remedy: str) -> None:

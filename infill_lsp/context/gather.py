@@ -41,7 +41,7 @@ def gather(
     gatherer = _Gatherer(cursor, window, project, open_files)
     # One of each kind in turn, so that a small budget is not spent on one kind alone.
     kinds = (gatherer.similar(), gatherer.outline(), gatherer.edits(), gatherer.signatures())
-    return [snippet for turn in zip_longest(*kinds) for snippet in turn if snippet]
+    return list(dict.fromkeys(one for turn in zip_longest(*kinds) for one in turn if one))
 
 
 class _Gatherer:

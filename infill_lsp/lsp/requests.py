@@ -123,13 +123,15 @@ class Requests:
         pipeline = await self._backend.loaded()
         if pipeline is None or not pipeline.works_ahead:
             return None
+        is_typing = outcome is not None and outcome.reason in (None, "unsure", "nothing")
+        shown = outcome.completions[0] if outcome and outcome.completions else None
         try:
-            if outcome and outcome.reason in (None, "unsure", "nothing"):
-                await pipeline.look_ahead(cursor, next(iter(outcome.completions), None))
-            else:
-                await pipeline.prepare(cursor)
+            await (pipeline.look_ahead(cursor, shown) if is_typing else pipeline.prepare(cursor))
             await asyncio.sleep(_REST_SECONDS)
-            return len((await pipeline.widen(cursor, self._open_files())).snippets)
+            surroundings = await pipeline.widen(cursor, self._open_files())
+            if is_typing:
+                await pipeline.look_ahead(cursor, shown)
+            return len(surroundings.snippets)
         except InfillError as error:
             self._backend.failed(pipeline, error)
             return None

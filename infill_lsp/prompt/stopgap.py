@@ -42,8 +42,9 @@ class Stopgaps:
         self._ledger = ledger
         self._in_use: dict[str, _Stopgap] = {}
 
-    def forget(self, key: str) -> None:
-        self._in_use.pop(key, None)
+    def forget(self, key: str) -> bool:
+        """Returns whether one was in use."""
+        return self._in_use.pop(key, None) is not None
 
     def copy(self) -> "Stopgaps":
         twin = Stopgaps(self._ledger)

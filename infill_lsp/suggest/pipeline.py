@@ -79,7 +79,15 @@ class Pipeline:
 
     async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> Surroundings:
         """Evaluate the whole prompt, with project context."""
-        return await self._planner.widen(cursor, open_files)
+        improvements = self._planner.improvements
+        try:
+            return await self._planner.widen(cursor, open_files)
+        finally:
+            if self._planner.improvements != improvements:
+                # The model may know better now. Only what is on the screen should stay as it is.
+                self._drafts.clear()
+                if (offer := self._offers.get(cursor.key)) and not offer.shown.completion.text:
+                    del self._offers[cursor.key]
 
     async def look_ahead(self, cursor: Cursor, shown: Completion | None) -> None:
         """Generate what follows the suggestion, and the next line if that ends this one."""

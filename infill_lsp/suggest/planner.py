@@ -25,6 +25,8 @@ _TOLERANCE = 2
 
 class Planner:
     def __init__(self, profile: Profile, engine: Engine, settings: Settings) -> None:
+        self.improvements = 0
+        """Counts the times that a fuller prompt has come into use."""
         self._engine = engine
         self._ledger = engine.ledger
         self._settings = settings
@@ -96,8 +98,8 @@ class Planner:
         if trial:
             self._builder = trial
             self._context.keep_proposal(cursor)
-        if self._stopgaps:
-            self._stopgaps.forget(cursor.key)
+        had_stopgap = self._stopgaps is not None and self._stopgaps.forget(cursor.key)
+        self.improvements += had_stopgap or trial is not None
         await self._save(cursor, prompt, surroundings)
         return surroundings
 

@@ -9,7 +9,7 @@ from support.tiny import write_model
 from infill_lsp.compat import trial
 from infill_lsp.compat.probes import SUFFIX, built_in_probes
 from infill_lsp.compat.runner import check_model
-from infill_lsp.engines.protocol import Step
+from infill_lsp.engines.protocol import Abilities, Step
 from infill_lsp.errors import EngineError
 from infill_lsp.model.locate import Located
 from infill_lsp.settings import Settings
@@ -22,6 +22,7 @@ class Pupil:
     """Recognises each probe in its prompt. `habit` turns the probe into a reply."""
 
     context_size = 4096
+    abilities = Abilities()
 
     def __init__(self, profile, habit, stops, garbles):
         self.vocabulary, self.habit, self.stops = profile.vocabulary, habit, stops
@@ -62,7 +63,7 @@ def check(tmp_path, monkeypatch):
     def check(habit, stops=True, garbles=False):
         engines = []
 
-        async def start(profile, settings, gpu):
+        async def start(profile, settings, gpu, shared):
             engines.append(Pupil(profile, habit, stops, garbles))
             return SimpleNamespace(engine=engines[0])
 

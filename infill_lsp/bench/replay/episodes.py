@@ -66,6 +66,6 @@ def _episodes_in(root: Path, count: int, length: int, seed: int) -> list[Episode
         raise InfillError(
             f"{root} has no source file of over {_FEWEST_LINES} lines with {length} lines of code "
             "in a row",
-            "Name a folder with larger files, or lower --lines.",
+            "Name a folder with larger files, or type fewer lines.",
         )
     return episodes
