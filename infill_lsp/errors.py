@@ -25,6 +25,16 @@ class EngineError(InfillError):
     """The engine did not start, or failed while it ran."""
 
 
+class Interrupted(EngineError):
+    """The engine's process was killed or froze, through no known fault of the model's."""
+
+
+def unreadable_grammar() -> UsageError:
+    return UsageError(
+        "The engine cannot read the grammar", "Write it in GBNF, with a rule named root."
+    )
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that foreign text is one line and no terminal command."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -159,6 +159,7 @@ def test_a_long_temporary_folder_still_gives_a_socket(greeter, tmp_path):
     [
         ("raise ImportError('libgomp.so.1: cannot open shared object file')", "libgomp1"),
         ("import os, signal; os.kill(os.getpid(), signal.SIGILL)", "AVX2"),
+        ("import os, signal; os.kill(os.getpid(), signal.SIGKILL)", "was killed"),
     ],
 )
 def test_a_wheel_that_cannot_load_is_explained_before_any_download(

@@ -11,7 +11,7 @@ import httpx
 
 from infill_lsp.engines.ledger import Ledger
 from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
-from infill_lsp.errors import EngineError, UsageError
+from infill_lsp.errors import EngineError, unreadable_grammar
 
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
 _SEPARATOR = -1
@@ -121,9 +121,7 @@ class LlamaClient:
 def _raise_if_error(reply: dict[str, Any]) -> None:
     if "error" in reply:
         if "parse grammar" in str(reply["error"]).lower():
-            raise UsageError(
-                "The engine cannot read the grammar", "Write it in GBNF, with a rule named root."
-            )
+            raise unreadable_grammar()
         # Never the server's own words, which can quote the user's code.
         raise EngineError("The engine refused a request", "Run `infill check` on the model.")
 

@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 from infill_lsp.engines.ledger import Ledger
 from infill_lsp.engines.limits import SET_BY_SERVER, Connection
 from infill_lsp.engines.llama_http import LlamaClient
+from infill_lsp.engines.protocol import Constraint, Sampling, Step
 from infill_lsp.engines.remote import Remote
 from infill_lsp.engines.remote_tokenizers import LlamaTokenizer
-from infill_lsp.errors import EngineError
+from infill_lsp.errors import EngineError, unreadable_grammar
 from infill_lsp.model.families import Family
 from infill_lsp.model.learned import UNKNOWN_SIZE
 from infill_lsp.settings import Settings
@@ -25,9 +26,28 @@ class LlamaServerEngine(LlamaClient):
         self._remote = remote
         self._model = model
         self._tokenizer = tokenizer
+        self._checked_grammar = ""
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return await self._tokenizer.tokenize(texts)
+
+    async def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        if sampling.grammar not in ("", self._checked_grammar):
+            await self._check_grammar(prompt, sampling.grammar)
+        async with aclosing(super().generate(prompt, max_tokens, constraint, sampling)) as steps:
+            async for step in steps:
+                yield step
+
+    async def _check_grammar(self, prompt: Sequence[int], grammar: str) -> None:
+        """Some builds ignore a grammar that they cannot read, so try it under a root of ours."""
+        renamed = grammar.replace("root", "theirs")
+        probe = Sampling(grammar=f'root ::= "~"\nmust-exist ::= theirs\n{renamed}')
+        steps = super().generate(prompt, 2, Constraint(), probe)
+        if "".join([step.text async for step in steps]) != "~":
+            raise unreadable_grammar()
+        self._checked_grammar = grammar
 
     async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
         # A server with several models routes by this name.

@@ -95,12 +95,12 @@ def _adapter(entry: str) -> tuple[str, float]:
     path, scale = split_adapter(entry)
     if not path.is_file():
         raise ModelError(f"The LoRA adapter {path} is not a file", "Correct the setting lora.")
-    if read_header(path).get("general.type", str) != "adapter":
-        raise ModelError(
-            f"{path} is not a LoRA adapter",
-            "Name a file made by llama.cpp's convert_lora_to_gguf.py.",
-        )
-    return str(path), scale
+    with suppress(ModelError):
+        if read_header(path).get("general.type", str) == "adapter":
+            return str(path), scale
+    raise ModelError(
+        f"{path} is not a LoRA adapter", "Name a file made by llama.cpp's convert_lora_to_gguf.py."
+    )
 
 
 def _context_size(profile: Profile, settings: Settings) -> int:

@@ -33,7 +33,7 @@ from infill_lsp.engines.wheel import (
     explain_wheel_failure,
     is_illegal_instruction,
 )
-from infill_lsp.errors import EngineError
+from infill_lsp.errors import EngineError, Interrupted
 
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes.
 _LOG_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^[\d.]+ [EWI] ")
@@ -44,10 +44,6 @@ _REMEDY = "If it happens again, check free memory and run `infill check` on the 
 
 class OutOfMemory(EngineError):
     """Worth another try with a smaller context."""
-
-
-class Interrupted(EngineError):
-    """The process was killed or froze, through no known fault of the model's."""
 
 
 class EngineProcess:

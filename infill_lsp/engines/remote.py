@@ -13,17 +13,20 @@ import truststore
 
 from infill_lsp.engines.address import Address, api_key
 from infill_lsp.engines.transport import Transport
-from infill_lsp.errors import EngineError, UsageError
+from infill_lsp.errors import EngineError, unreadable_grammar
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.25
 _MOST_NAMES = 8
 _CHECK_URL = "Check `url` and `engine`."
-_KEY = "refused the key", "Set INFILL_API_KEY to a key that it accepts."
+_KEY = "wants a valid key", "Set INFILL_API_KEY to a key that it accepts."
 _STATUSES = {
     401: _KEY,
     403: _KEY,
-    404: ("does not have this API or model", "Check `url`, `engine` and `model`."),
+    404: (
+        "does not have this API or model",
+        "Check `url`, `model`, and whether `engine` should be llama-server, openai or ollama.",
+    ),
     429: ("has too many requests", "Wait, or ask its owner for a higher limit."),
     503: ("is loading or overloaded", "Wait for it, or look at its log."),
 }
@@ -120,6 +123,8 @@ class Remote:
         if isinstance(error, httpx.ConnectError) and "certificate" in str(error).lower():
             cause = "has a certificate that this system does not trust"
             remedy = "Add its authority to the system's certificates, and check the host's name."
+        elif isinstance(error, httpx.ConnectError) and "[SSL" in str(error):
+            cause, remedy = "does not speak TLS", "Check whether `url` should begin with http://."
         elif isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ssl.SSLError):
             cause, remedy = "cannot be reached", "Start it, or check `url`."
         elif isinstance(error, httpx.TimeoutException):
@@ -153,10 +158,7 @@ class Remote:
             # Searched but never shown: it can quote the user's code.
             complaint = (await response.aread()).lower()
             if b"parse grammar" in complaint:
-                raise UsageError(
-                    "The engine cannot read the grammar",
-                    "Write it in GBNF, with a rule named root.",
-                )
+                raise unreadable_grammar()
             if any(words in complaint for words in (b"context size", b"context length")):
                 cause, remedy = "has no room for the prompt", "Lower context_size."
         raise Refusal(f"{self.name} {cause} (HTTP {status})", remedy, status)

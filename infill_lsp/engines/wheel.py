@@ -9,12 +9,13 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from infill_lsp.errors import EngineError
+from infill_lsp.errors import EngineError, Interrupted
 
 # -P keeps the working folder, which may be a stranger's project, out of the import path.
 CHILD_COMMAND = (sys.executable, "-P", "-m", "infill_lsp.engines.child")
 
 _CPU_INFO = Path("/proc/cpuinfo")
+_KILLED = (-9, -15)
 _WINDOWS_ILLEGAL_INSTRUCTION = 0xC000001D
 
 
@@ -55,6 +56,8 @@ def is_illegal_instruction(status: int | None) -> bool:
 def explain_wheel_failure(status: int | None, stderr: str) -> EngineError:
     if is_illegal_instruction(status):
         return _no_avx2()
+    if status in _KILLED:
+        return Interrupted("The engine was killed as it started", "Check free memory.")
     if "libgomp" in stderr:
         return EngineError(
             "The engine needs the OpenMP library libgomp.so.1, which is not installed",

@@ -6,8 +6,7 @@ import time
 from lsprotocol import types
 
 from infill_lsp.engines.connecting import is_remote
-from infill_lsp.engines.process import Interrupted
-from infill_lsp.errors import EngineError, InfillError
+from infill_lsp.errors import EngineError, InfillError, Interrupted
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.model.locate import Progress
 from infill_lsp.settings import Settings

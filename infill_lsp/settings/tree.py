@@ -46,7 +46,8 @@ class Settings:
     context_size: int = _setting(
         0,
         int,
-        "Tokens that the engine can hold. 0 is automatic: 4096, or the model's limit if less.",
+        "Tokens that the engine can hold, at least 128. "
+        "0 is automatic: 4096, or the model's limit if less.",
         low=0,
         high=1 << 20,
         reloads=True,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import ExitStack, aclosing
+from dataclasses import replace
 
 import pytest
 import real_servers
@@ -12,6 +13,7 @@ from support.command import infill, infill_json
 
 from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Sampling
+from infill_lsp.errors import UsageError
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Observer, load
@@ -199,4 +201,16 @@ def test_a_real_server_takes_the_key(greeter, tmp_path):
     with real_servers.llama_server(greeter, tmp_path, "--api-key", "right") as url:
         words = ("complete", "--engine", "llama-server", "--url", url, "--in-prefix", "")
         assert infill_json(*words, env={"INFILL_API_KEY": "right"})["text"] == "hello world"
-        assert "refused the key" in infill(*words, env={"INFILL_API_KEY": "wrong"}).stderr
+        assert "wants a valid key" in infill(*words, env={"INFILL_API_KEY": "wrong"}).stderr
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("grammar", ["root ::= [0-9", "root ::= missing", 'start ::= "1"'])
+async def test_llama_server_never_drops_a_grammar_silently(servers, grammar):
+    settings = Settings(**servers("llama-server"), grammar='root ::= "4" "2"')
+    pipeline, cursor = (await load(settings, Observer())).pipeline, Cursor("x = ", 4)
+    assert (await pipeline.complete(cursor)).text == "42"
+    pipeline.configure(replace(settings, grammar=grammar))
+    with pytest.raises(UsageError, match="cannot read the grammar"):
+        await pipeline.complete(cursor)
+    pipeline.engine.stop()

@@ -8,7 +8,7 @@ from support.lsp_client import AUTOMATIC, INVOKED, Client
 
 KEY = "hush-hush"
 FAULTS = {
-    401: "refused the key",
+    401: "wants a valid key",
     429: "too many requests",
     503: "loading or overloaded",
     "garbage": "makes no sense",
