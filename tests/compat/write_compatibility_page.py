@@ -13,6 +13,8 @@ What `infill check` found, on a CPU with xllamacpp {version("xllamacpp")}. Only 
 first section were run. For the second there was a vocabulary and no weights, which shows that the
 markers are found and says nothing of how the model completes. No other model has been checked,
 CodeLlama and CodeGemma included. [docs/check.md](../docs/check.md) explains each row.
+A score adds up the gaps, suffix pairs and mid-word probes.
+A fault in one layout is forgiven if the other passes.
 
 This page is generated: `python tests/compat/write_compatibility_page.py VOCABULARIES MODEL…` runs
 
