@@ -21,7 +21,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -m 'not editor and not server'
+	$(BIN)/pytest -n 2 --dist loadgroup -m 'not editor and not server'
 
 test-full: test test-servers test-editors
 

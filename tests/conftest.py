@@ -61,6 +61,14 @@ def greeter(tmp_path_factory):
     return tiny.write_greeter(tmp_path_factory.mktemp("models") / "greeter.gguf")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The real model takes every core and gigabytes, so its tests share one worker."""
+    for item in items:
+        if "test_model" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("real-model"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -81,12 +81,12 @@ def test_when_it_dies_all_its_clients_meet_at_a_new_one(greeter, infill_home):
         assert len(engines_of(infill_home)) == 1
 
 
-@pytest.mark.parametrize("record", ["", "{", "[]", f'{{"pid": {os.getpid()}, "folder": "/"}}'])
+@pytest.mark.parametrize("record", ["", "{", "[]", '{"pid": OURS, "folder": "/"}'])
 def test_a_stale_or_damaged_record_is_replaced(greeter, infill_home, record):
     with Client({"model": greeter}) as client:
         client.status("ready")
         (path,) = (infill_home / "engines").glob("*.json")
-    path.write_text(record)
+    path.write_text(record.replace("OURS", str(os.getpid())))
     assert infill("-m", greeter, "--in-prefix", "").stdout == "hello world"
 
 
@@ -109,6 +109,7 @@ async def test_preparing_gives_way_to_typing_in_another_window(test_model):
     profile = read_profile(test_model, load_families())
     reader = await EmbeddedEngine.start(profile, Settings(), gpu=False)
     typist = await EmbeddedEngine.start(profile, Settings(), gpu=False)
+    engine = psutil.Process(reader.pid)
     try:
         (long,) = await reader.tokenize(["".join(f"n{n} = {n}\n" for n in range(300))])
         preparing = asyncio.create_task(reader.prefill(long))
@@ -125,4 +126,4 @@ async def test_preparing_gives_way_to_typing_in_another_window(test_model):
     finally:
         reader.stop()
         typist.stop()
-    assert not psutil.pid_exists(reader.pid)
+    assert has_ended(engine)
