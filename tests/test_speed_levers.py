@@ -90,7 +90,8 @@ async def test_a_return_to_an_earlier_file_costs_a_token(slow):
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_no_walk_through_a_file_costs_more_than_is_allowed(slow, seed):
-    pipeline, chance = await slow(), random.Random(seed)
+    # Every reply is read to its end: unread tokens would change what the engine takes back.
+    pipeline, chance = await slow(min_confidence=0, max_tokens=1), random.Random(seed)
     for _ in range(100):
         cursor = at_line(chance.choice([20, 200, 400, 401, 405, 800]), "q" * chance.randrange(4))
         assert await evaluated(pipeline, cursor) <= ALLOWED + 16

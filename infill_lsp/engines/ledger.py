@@ -1,7 +1,8 @@
 """A client's account of what an engine has cached, and of how quickly it evaluates the rest.
 
-It follows llama.cpp's rules for keeping prompts. Where it is wrong, because another client or the
-engine's own limit pushed a prompt out, the next request corrects it.
+It follows llama.cpp's rules for keeping prompts. It can be wrong: another client or the engine's
+own limit may push a prompt out, and tokens written after a cancellation may tip the choice between
+two similar ones. The next request corrects it.
 """
 
 import math
