@@ -41,7 +41,8 @@ class EmbeddedEngine(LlamaClient):
             timeout=timeout,
         )
         self.parameters = process.parameters
-        super().__init__(http, self.parameters["n_ctx"] // self.parameters["n_parallel"])
+        slots = self.parameters["n_parallel"]
+        super().__init__(http, self.parameters["n_ctx"] // slots, slots)
         self.pid = process.pid
         self.notices: list[str] = []
         self.state_format = fingerprint(self.parameters, _STATE_DEPENDS_ON)

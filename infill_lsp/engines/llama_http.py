@@ -2,8 +2,9 @@
 
 import json
 import math
+import time
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -16,14 +17,19 @@ from infill_lsp.errors import EngineError, unreadable_grammar
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
 _SEPARATOR = -1
 _LIKELIEST = 10
+# By then a server has noticed that a request was abandoned.
+_SECONDS_TO_NOTICE = 5
 
 
 class LlamaClient:
-    def __init__(self, http: httpx.AsyncClient, context_size: int) -> None:
+    def __init__(self, http: httpx.AsyncClient, context_size: int, slots: int) -> None:
         self.context_size = context_size
         self.abilities = Abilities()
         self.ledger: Ledger | None = None
         self._http = http
+        self._slots = slots
+        self._route: dict[str, str] = {}
+        self._abandoned_at = -math.inf
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         content = [item for text in texts for item in (_SEPARATOR, text)]
@@ -70,6 +76,8 @@ class LlamaClient:
         """The events of /completion, entered in the ledger as they pass."""
         ledger, tokens = self.ledger or Ledger(), list(body["prompt"])
         timed: tuple[int, float] | None = None
+        await self._let_slot_come_free()
+        has_ended = False
         try:
             async with aclosing(self.stream("/completion", body)) as events:
                 async for event in events:
@@ -82,10 +90,20 @@ class LlamaClient:
                         elif timed and event.get("tokens"):
                             ledger.holds(tokens)
                             tokens += event["tokens"]
+                        has_ended = bool(event.get("stop"))
                     yield event
         finally:
+            self._abandoned_at = -math.inf if has_ended else time.monotonic()
             if timed:
                 ledger.timed(*timed)
+
+    async def _let_slot_come_free(self) -> None:
+        """An abandoned request keeps its slot until its next write, and meanwhile a new one would
+        get another slot and evaluate the whole prompt again."""
+        if self._slots > 1 and time.monotonic() - self._abandoned_at < _SECONDS_TO_NOTICE:
+            # Asked only because it changes nothing and is answered after the batch in progress.
+            with suppress(httpx.HTTPError, EngineError):
+                await self._http.get("/lora-adapters", params=self._route)
 
     async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
         # The server notices a closed connection only when it writes, so ask for progress events.

@@ -19,12 +19,13 @@ from infill_lsp.settings import Settings
 
 class LlamaServerEngine(LlamaClient):
     def __init__(
-        self, remote: Remote, model: str, tokenizer: LlamaTokenizer, context_size: int
+        self, remote: Remote, model: str, tokenizer: LlamaTokenizer, context_size: int, slots: int
     ) -> None:
-        super().__init__(remote.http, context_size)
+        super().__init__(remote.http, context_size, slots)
         self.ledger = Ledger()
         self._remote = remote
-        self._model = model
+        # A server with several models routes by this name.
+        self._route = {"model": model}
         self._tokenizer = tokenizer
         self._checked_grammar = ""
 
@@ -50,8 +51,7 @@ class LlamaServerEngine(LlamaClient):
         self._checked_grammar = grammar
 
     async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
-        # A server with several models routes by this name.
-        async with aclosing(super().stream(path, {**body, "model": self._model})) as events:
+        async with aclosing(super().stream(path, {**body, **self._route})) as events:
             async for event in events:
                 with self._remote.failures():
                     self._learn_from(event)
@@ -86,5 +86,6 @@ async def connect(remote: Remote, settings: Settings, families: Sequence[Family]
     profile = await tokenizer.find_profile(families, properties.get("eos_token"))
     offered = int(properties["default_generation_settings"]["n_ctx"])
     context_size = min(offered, settings.context_size or offered)
-    engine = LlamaServerEngine(remote, model, tokenizer, context_size)
+    slots = int(properties.get("total_slots", 1))
+    engine = LlamaServerEngine(remote, model, tokenizer, context_size, slots)
     return Connection(model, profile, engine, SET_BY_SERVER)
