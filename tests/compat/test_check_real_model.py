@@ -4,7 +4,7 @@ import shutil
 import struct
 
 import pytest
-from compat_support import causes, infill_json
+from compat_support import causes, infill, infill_json
 
 from infill_lsp.model.header import read_header
 
@@ -46,15 +46,20 @@ def test_the_test_model_works(test_model):
     assert report["run"]["speed"]["memory_bytes"] > 500e6
 
 
-def test_swapped_keys_are_a_warning(edited_copy):
+def test_swapped_keys_are_a_warning_and_the_suffix_is_still_used(edited_copy):
     swapped = {"tokenizer.ggml.fim_pre_token_id": 151661, "tokenizer.ggml.fim_suf_token_id": 151659}
-    (report,) = infill_json("check", edited_copy(lambda header: with_keys(header, swapped)))
-    assert report["verdict"] == "works with warnings", report
+    path = edited_copy(lambda header: with_keys(header, swapped))
+    # With the right markers found, the probes would only repeat the test above, for minutes.
+    (report,) = infill_json("check", "--static", path)
+    markers = report["file"]["markers"]
+    assert (markers["PRE"]["id"], markers["SUF"]["id"]) == (151659, 151661)
     ignored = ", so it is ignored"
     assert causes(report, "warning") == [
         "The key fim_pre_token_id = 151661 names '<|fim_suffix|>', the SUF marker" + ignored,
         "The key fim_suf_token_id = 151659 names '<|fim_prefix|>', the PRE marker" + ignored,
     ]
+    gap = ("--in-prefix", "import ", "--in-suffix", r"\n\nprint(calendar.month(2020, 1))\n")
+    assert infill("complete", "-m", path, *gap).stdout.strip() == "calendar"
 
 
 def test_real_weights_without_markers_are_prefix_only(edited_copy):
