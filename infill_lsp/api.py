@@ -10,13 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from infill_lsp.context.privacy import refuse_if_excluded
-from infill_lsp.document import cursor_between
 from infill_lsp.engines.protocol import Engine
 from infill_lsp.errors import UsageError
 from infill_lsp.settings import strict_settings
 from infill_lsp.suggest.completion import Completion
 from infill_lsp.suggest.loading import Observer, load
+from infill_lsp.text.cursor import cursor_between
+from infill_lsp.workspace.privacy import refuse_if_excluded
 
 T = TypeVar("T")
 

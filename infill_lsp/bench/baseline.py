@@ -3,13 +3,13 @@
 from contextlib import aclosing
 from dataclasses import replace
 
-from infill_lsp.document import Cursor
-from infill_lsp.engines.embedded import EmbeddedEngine
 from infill_lsp.engines.llama_http import usage_of
+from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.protocol import Usage
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
 from infill_lsp.syntax.scan import indentation
+from infill_lsp.text.cursor import Cursor
 
 _LINES_ABOVE, _LINES_BELOW = 256, 64
 

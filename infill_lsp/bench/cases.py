@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from infill_lsp.document import Cursor
+from infill_lsp.text.cursor import Cursor
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from infill_lsp.bench.cases import Case
-from infill_lsp.document import Cursor
 from infill_lsp.errors import InfillError
+from infill_lsp.text.cursor import Cursor
 
 SINGLE_LINE = "single-line"
 TASKS = {SINGLE_LINE: "SingleLine", "multi-line": "MultiLine", "random-span": "RandomSpan"}

@@ -14,8 +14,8 @@ from infill_lsp.bench.baseline import ask_baseline, start_baseline
 from infill_lsp.bench.cases import Case
 from infill_lsp.bench.humaneval import SINGLE_LINE, passes
 from infill_lsp.bench.journal import Answer, Journal
-from infill_lsp.engines.embedded import EmbeddedEngine
-from infill_lsp.model.profile import Profile
+from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.pipeline import Pipeline
 
@@ -97,7 +97,7 @@ async def _ask_pipeline(
         completion = await pipeline.complete(cursor)
         return Answer(completion.text, "", completion.replace)
     if prepared:
-        await pipeline.widen(cursor)
+        await pipeline.prefill(cursor)
     texts = []
     for variant in (replace(settings, min_confidence=0), settings):
         pipeline.configure(variant)

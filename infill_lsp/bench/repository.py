@@ -5,12 +5,12 @@ from pathlib import Path
 
 from infill_lsp.bench.cases import Case
 from infill_lsp.context.imports import files_named, imports_of
-from infill_lsp.context.project import IDENTIFIER, Project
-from infill_lsp.document import Cursor
 from infill_lsp.errors import InfillError
 from infill_lsp.syntax.languages import language_of_file
 from infill_lsp.syntax.scan import indentation
 from infill_lsp.syntax.trees import comment_lines, definitions
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.workspace.index import IDENTIFIER, Project
 
 AT_INDENTATION, MID_LINE = "indentation", "mid-line"
 

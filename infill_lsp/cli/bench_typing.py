@@ -57,7 +57,7 @@ def typing(
     from infill_lsp.bench.replay.stress import Size, run_stress
     from infill_lsp.cli.progress import counting_bar
     from infill_lsp.cli.session import located_model
-    from infill_lsp.engines.connecting import is_remote
+    from infill_lsp.engines.remote.connecting import is_remote
 
     settings = options.settings_from(context).settings
     if side not in (None, OURS, BASELINE):

@@ -17,10 +17,10 @@ from rich.table import Column, Table
 from infill_lsp.cli import options
 from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.cli.progress import download_bar
-from infill_lsp.engines.wheel import find_devices
+from infill_lsp.engines.local.wheel import find_devices
 from infill_lsp.errors import ModelError, UsageError, printable
-from infill_lsp.model import locate
-from infill_lsp.model.splits import parts
+from infill_lsp.model.gguf.splits import parts
+from infill_lsp.model.store import locate
 from infill_lsp.settings import Settings
 
 if TYPE_CHECKING:

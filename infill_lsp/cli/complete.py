@@ -11,13 +11,14 @@ from rich.text import Text
 
 from infill_lsp.cli import options
 from infill_lsp.cli.output import console, note, print_json
-from infill_lsp.document import Cursor
 from infill_lsp.errors import printable
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.completion import LIMIT, STOP_STRING, Completion
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.suggest.completion import Completion
+from infill_lsp.text.cursor import Cursor
 
 if TYPE_CHECKING:
-    from infill_lsp.model.profile import Profile
+    from infill_lsp.model.gguf.profile import Profile
     from infill_lsp.prompt.builder import Prompt
 
 _SOURCE_HELP = "FILE:LINE:COL, counting from 1; or a FILE, or - for stdin, that holds <FILL_ME>."
@@ -96,9 +97,9 @@ def _print_completion(completion: Completion, cursor: Cursor, as_json: bool) -> 
     sys.stdout.buffer.flush()
     if completion.replace:
         note(f"This replaces the {cursor.right[: completion.replace]} after the cursor.")
-    elif not completion.text and completion.stop == LIMIT:
+    elif not completion.text and completion.stop == Stop.LIMIT:
         note("The token limit came before any text. Raise -n.")
-    elif not completion.text and completion.stop == STOP_STRING:
+    elif not completion.text and completion.stop == Stop.STOP_STRING:
         note("A stop string came before any text.")
     elif not completion.text:
         note("The model has nothing to add here.")

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from infill_lsp.cli.output import note
-from infill_lsp.context.privacy import refuse_if_excluded
-from infill_lsp.document import MAX_FILE_BYTES, Cursor, cursor_between, decode_text
 from infill_lsp.errors import InfillError, UsageError
+from infill_lsp.text.cursor import Cursor, cursor_between
+from infill_lsp.text.decoding import MAX_FILE_BYTES, decode_text
+from infill_lsp.workspace.privacy import refuse_if_excluded
 
 FILL_ME = "<FILL_ME>"
 

@@ -10,14 +10,14 @@ from rich.table import Column, Table
 
 from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.cli.progress import download_bar
-from infill_lsp.engines.wheel import find_devices
+from infill_lsp.engines.local.wheel import find_devices
 from infill_lsp.errors import ModelError, printable
-from infill_lsp.model import locate, store
-from infill_lsp.model.families import load_families
-from infill_lsp.model.header import check_complete, read_header
-from infill_lsp.model.profile import read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.header import check_complete, read_header
+from infill_lsp.model.gguf.profile import read_profile
+from infill_lsp.model.gguf.splits import parts
 from infill_lsp.model.progress import format_size
-from infill_lsp.model.splits import parts
+from infill_lsp.model.store import locate, storage
 from infill_lsp.paths import models_folder
 from infill_lsp.settings import strict_settings
 
@@ -79,7 +79,7 @@ def pull(
         with download_bar() as report:
             located = locate.fetch_model(name, gpu=gpu, report=report)
     for part in parts(located.path):
-        if not store.is_ours(part):
+        if not storage.is_ours(part):
             _check_found_file(part)
     for line in located.notes:
         note(line)
@@ -108,12 +108,12 @@ def import_model(
     output: _Output = None,
 ) -> None:
     """Convert Llama-architecture safetensors to a Q8_0 GGUF."""
-    from infill_lsp.model.convert import convert  # Loads numpy and gguf.
+    from infill_lsp.model.tools.convert import convert  # Loads numpy and gguf.
 
     target = output or _in_store(f"{folder.resolve().name}-q8_0")
     with download_bar() as report:
         convert(folder, target, report)
-    store.claim(target)
+    storage.claim(target)
     print(target)
 
 
@@ -123,7 +123,7 @@ def stamp(
     output: _Output = None,
 ) -> None:
     """Write the right FIM keys into a copy of a model."""
-    from infill_lsp.model import stamp as stamping  # Loads numpy and gguf.
+    from infill_lsp.model.tools import stamp as stamping  # Loads numpy and gguf.
 
     located = locate.find_model(model, gpu=False, local_folder=_LOCAL_FOLDER)
     if located is None:
@@ -133,7 +133,7 @@ def stamp(
     target = output or _in_store(f"{Path(located.name).name.removesuffix('.gguf')}-fim")
     with download_bar() as report:
         stamping.stamp(profile, target, report)
-    store.claim(target)
+    storage.claim(target)
     for key, token in stamping.right_keys(profile).items():
         if token is None:
             note(f"{key} was wrong, and is removed")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from infill_lsp.cli.output import note
 from infill_lsp.cli.progress import download_bar
-from infill_lsp.model.locate import Progress
+from infill_lsp.model.store.locate import Progress
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Chosen, Loaded, Observer, choose_model, load
 

@@ -12,14 +12,14 @@ from infill_lsp.compat.gpu import UnusedGpu, find_unused_gpu
 from infill_lsp.compat.inspection import inspect_file, read_facts
 from infill_lsp.compat.probes import built_in_probes
 from infill_lsp.compat.report import Facts, Severity
-from infill_lsp.engines.address import public_url
-from infill_lsp.engines.connecting import connect, is_remote
 from infill_lsp.engines.limits import degradations, ignored_settings
-from infill_lsp.engines.wheel import Device, find_devices
+from infill_lsp.engines.local.wheel import Device, find_devices
+from infill_lsp.engines.remote.address import public_url
+from infill_lsp.engines.remote.connecting import connect, is_remote
 from infill_lsp.errors import InfillError, ModelError
-from infill_lsp.model.families import load_families
-from infill_lsp.model.locate import find_model
-from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import Profile, read_profile
+from infill_lsp.model.store.locate import find_model
 from infill_lsp.paths import config_file, models_folder
 from infill_lsp.settings import Resolved, Settings
 from infill_lsp.suggest.loading import local_notices, start_pipeline, unused_url

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
 
-from infill_lsp.engines.wheel import Device
+from infill_lsp.engines.local.wheel import Device
 
 _ENGINE = "xllamacpp"
 _VULKAN = "vulkan"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from infill_lsp.compat.probes import round_trip_samples
 from infill_lsp.compat.report import Facts, Finding, MarkerToken, Severity, Token
-from infill_lsp.model.families import ROLES
-from infill_lsp.model.header import quantization
-from infill_lsp.model.profile import Profile
-from infill_lsp.model.vocabulary import BYTE, Vocabulary
+from infill_lsp.model.gguf.families import ROLES
+from infill_lsp.model.gguf.header import quantization
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.model.gguf.vocabulary import BYTE, Vocabulary
 
 RECONVERT = "Get a newer conversion of the model."
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from infill_lsp.document import Cursor
+from infill_lsp.text.cursor import Cursor
 
 GAP, MID_WORD, SUFFIX = "gap", "mid_word", "suffix"
 

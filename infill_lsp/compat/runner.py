@@ -10,9 +10,9 @@ from infill_lsp.compat.judgement import judge_trial, verdict_of
 from infill_lsp.compat.probes import Probe, built_in_probes
 from infill_lsp.compat.report import Facts, Finding, Report, Severity, Trial, Verdict
 from infill_lsp.errors import EngineError, InfillError, ModelError
-from infill_lsp.model.families import load_families
-from infill_lsp.model.locate import Located
-from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import Profile, read_profile
+from infill_lsp.model.store.locate import Located
 from infill_lsp.settings import Settings
 
 
@@ -42,9 +42,9 @@ def check_model(
 
 async def check_server(settings: Settings, warn: Callable[[str], None], *, static: bool) -> Report:
     from infill_lsp.compat.trial import try_engine
-    from infill_lsp.engines.address import public_url
-    from infill_lsp.engines.connecting import connect
     from infill_lsp.engines.limits import degradations
+    from infill_lsp.engines.remote.address import public_url
+    from infill_lsp.engines.remote.connecting import connect
 
     name = url = public_url(settings.url or "")
     findings: list[Finding] = []

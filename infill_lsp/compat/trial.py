@@ -11,10 +11,10 @@ import psutil
 from infill_lsp.compat.judgement import can_infill, score_answers
 from infill_lsp.compat.probes import SUFFIX, Probe, round_trip_samples
 from infill_lsp.compat.report import Answer, LayoutResult, Speed, Trial
-from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.protocol import Engine, Sampling, Usage
-from infill_lsp.model.profile import Profile
-from infill_lsp.model.vocabulary import NORMAL
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.model.gguf.vocabulary import NORMAL
 from infill_lsp.prompt.builder import Prompt, PromptBuilder
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.prompt.layout import Surroundings

@@ -1,1 +1,1 @@
-"""What may be read, and what must never be."""
+"""Snippets from outside the prompt's window."""

@@ -1,21 +1,20 @@
 """Gathers what the model lacks: snippets from outside the prompt's window, best first."""
 
 import heapq
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from infill_lsp.context.imports import Import, files_named, imports_of
-from infill_lsp.context.privacy import may_take_context_from
-from infill_lsp.context.project import IDENTIFIER, MAX_FILE_BYTES, Project
 from infill_lsp.context.similar import Query
-from infill_lsp.document import Cursor
 from infill_lsp.prompt.layout import Snippet
 from infill_lsp.syntax.languages import language_at, language_of_file
 from infill_lsp.syntax.scan import enclosing_lines, indent_width
 from infill_lsp.syntax.trees import Definition, definitions
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES
+from infill_lsp.workspace.workspace import Workspace
 
 _FILES_SEARCHED = 12
 _SIMILAR_SNIPPETS = 10
@@ -25,41 +24,28 @@ _SIGNATURE_CHARACTERS = 400
 _NEARBY = 2000
 
 
-@dataclass(frozen=True)
-class OpenFile:
-    """An editor's buffer, which may differ from the file. Only a recent edit has a line."""
-
-    path: Path
-    text: str
-    edited_line: int | None = None
+def context_basis(cursor: Cursor, workspace: Workspace) -> Hashable:
+    """Blocks. When this changes, context that was gathered before is out of date."""
+    return tuple(item.statement for item in imports_of(cursor.text, language_at(cursor)))
 
 
-def gather(
-    cursor: Cursor, window: range, project: Project | None, open_files: Sequence[OpenFile]
-) -> list[Snippet]:
+def gather(cursor: Cursor, window: range, workspace: Workspace) -> list[Snippet]:
     """Blocks. `window` is the part of the cursor's text that the prompt already holds."""
-    gatherer = _Gatherer(cursor, window, project, open_files)
+    gatherer = _Gatherer(cursor, window, workspace)
     # One of each kind in turn, so that a small budget is not spent on one kind alone.
     kinds = (gatherer.similar(), gatherer.outline(), gatherer.edits(), gatherer.signatures())
     return list(dict.fromkeys(one for turn in zip_longest(*kinds) for one in turn if one))
 
 
 class _Gatherer:
-    def __init__(
-        self, cursor: Cursor, window: range, project: Project | None, opened: Sequence[OpenFile]
-    ) -> None:
+    def __init__(self, cursor: Cursor, window: range, workspace: Workspace) -> None:
         self._cursor = cursor
         self._window = window
-        self._project = project
+        self._workspace = workspace
+        self._root = cursor.root
         self._language = language_at(cursor)
-        self._open = {
-            file.path: file
-            for file in opened
-            if project
-            and file.path != cursor.path
-            and len(file.text) <= MAX_FILE_BYTES
-            and may_take_context_from(file.path, project.root)
-        }
+        opened = workspace.open_files(cursor.root) if cursor.root else []
+        self._open = {file.path: file for file in opened if file.path != cursor.path}
 
     @cached_property
     def _imports(self) -> list[Import]:
@@ -84,11 +70,11 @@ class _Gatherer:
 
     def signatures(self) -> Iterator[Snippet]:
         """What the file imports from the project."""
-        if not self._project or not self._cursor.path:
+        if not self._root or not self._cursor.path:
             return
         seen: set[Path] = set()
         for item in sorted(self._imports, key=self._relevance, reverse=True):
-            for path in files_named(item, self._cursor.path, self._project.root, self._language):
+            for path in files_named(item, self._cursor.path, self._root, self._language):
                 if path in seen or len(seen) == _FILES_SEARCHED:
                     continue
                 seen.add(path)
@@ -110,7 +96,11 @@ class _Gatherer:
         cursor, window = self._cursor, self._window
         above, below = cursor.above(_NEARBY).split("\n"), cursor.below(_NEARBY).split("\n")
         query = Query(above, cursor.left, below)
-        ranked, rarity = self._project.rank(query.names) if self._project else (iter(()), {})
+        ranked, rarity = (
+            self._workspace.rank(query.names, self._root, cursor.path)
+            if self._root
+            else (iter(()), {})
+        )
         others = islice((path for path in ranked if path != cursor.path), _FILES_SEARCHED)
         # This file comes from the editor's text, never from the disk, where it may be older.
         sources = [
@@ -148,13 +138,11 @@ class _Gatherer:
         return any(name not in rest for name in names), not self._nearby.isdisjoint(names)
 
     def _read(self, path: Path) -> str:
-        if path in self._open:
-            return self._open[path].text
-        return (self._project and self._project.read(path)) or ""
+        return (self._root and self._workspace.read(path, self._root)) or ""
 
     def _shown(self, path: Path) -> str:
-        assert self._project
-        return path.relative_to(self._project.root).as_posix()
+        assert self._root
+        return path.relative_to(self._root).as_posix()
 
 
 def _one_line(statement: str) -> str:

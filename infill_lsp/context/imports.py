@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from infill_lsp.context.project import IDENTIFIER
 from infill_lsp.syntax.languages import Language
+from infill_lsp.workspace.index import IDENTIFIER
 
 _SEARCHED = 20_000
 

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from infill_lsp.engines.protocol import Engine
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
 
 # Groups of settings, from which each engine states those that it cannot honour.
 EMBEDDED_ONLY = frozenset({"flash_attention", "cache_type", "parallel", "lora", "saved_prompts_mb"})
 SET_BY_SERVER = EMBEDDED_ONLY | {"threads", "gpu_layers", "batch_size", "idle_seconds"}
-NEED_LEDGER = frozenset({"prompt_wait_ms", "work_ahead"})
+NEED_PROMPT_CACHE = frozenset({"prompt_wait_ms", "work_ahead"})
 LLAMA_SAMPLERS = frozenset({"mirostat", "mirostat_tau", "mirostat_eta", "grammar"})
 
 
@@ -51,7 +51,7 @@ def degradations(engine: Engine, profile: Profile) -> list[str]:
             "It gives no probabilities, so confidence is always 1 and no suggestion is cut "
             "for doubt."
         )
-    if engine.ledger is None:
+    if engine.prompt_cache is None:
         lacks.append(
             "Its cache is not tracked, so a slow prompt is not shortened and no line is prepared "
             "ahead."

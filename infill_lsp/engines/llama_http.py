@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
 from infill_lsp.errors import EngineError, unreadable_grammar
 
@@ -25,7 +25,7 @@ class LlamaClient:
     def __init__(self, http: httpx.AsyncClient, context_size: int, slots: int) -> None:
         self.context_size = context_size
         self.abilities = Abilities()
-        self.ledger: Ledger | None = None
+        self.prompt_cache: PromptCacheModel | None = None
         self._http = http
         self._slots = slots
         self._route: dict[str, str] = {}
@@ -74,7 +74,7 @@ class LlamaClient:
 
     async def complete(self, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
         """The events of /completion, entered in the ledger as they pass."""
-        ledger, tokens = self.ledger or Ledger(), list(body["prompt"])
+        ledger, tokens = self.prompt_cache or PromptCacheModel(), list(body["prompt"])
         timed: tuple[int, float] | None = None
         await self._let_slot_come_free()
         has_ended = False

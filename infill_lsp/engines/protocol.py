@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.prompt_cache import PromptCacheModel
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Step:
 class Engine(Protocol):
     context_size: int
     abilities: Abilities
-    ledger: Ledger | None
+    prompt_cache: PromptCacheModel | None
     """Without one, prompts are never shortened and no work is done ahead."""
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:

@@ -5,10 +5,10 @@ import time
 
 from lsprotocol import types
 
-from infill_lsp.engines.connecting import is_remote
+from infill_lsp.engines.remote.connecting import is_remote
 from infill_lsp.errors import EngineError, InfillError, Interrupted
 from infill_lsp.lsp.reporting import Reporter
-from infill_lsp.model.locate import Progress
+from infill_lsp.model.store.locate import Progress
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.suggest.pipeline import Pipeline

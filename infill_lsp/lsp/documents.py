@@ -11,9 +11,11 @@ from urllib.parse import urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from infill_lsp.context.gather import OpenFile
-from infill_lsp.document import MAX_FILE_BYTES, Cursor, Document, length_in, well_formed, with_lf
 from infill_lsp.suggest.completion import Completion
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.decoding import MAX_FILE_BYTES, well_formed, with_lf
+from infill_lsp.text.line_index import LineIndex, length_in
+from infill_lsp.text.snapshot import Snapshot
 
 MAX_CHARACTERS = MAX_FILE_BYTES
 
@@ -24,7 +26,7 @@ _RECENT_SECONDS = 600
 
 @dataclass
 class OpenDocument:
-    document: Document
+    document: LineIndex
     language: str
     path: Path | None
     edited_line: int = 0
@@ -73,7 +75,7 @@ class Documents:
 
     def did_open(self, item: types.TextDocumentItem) -> None:
         if self._fits(item.uri, len(item.text)):
-            document, language = Document(item.text, self.encoding), well_formed(item.language_id)
+            document, language = LineIndex(item.text, self.encoding), well_formed(item.language_id)
             self.open[item.uri] = OpenDocument(document, language, path_of(item.uri))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -99,18 +101,10 @@ class Documents:
             self._on_too_large(uri)
         return size <= MAX_CHARACTERS
 
-    def open_files(self) -> list[OpenFile]:
-        """The most recently edited first."""
-        latest = sorted(self.open.values(), key=lambda opened: opened.edited_at, reverse=True)
-        recent = time.monotonic() - _RECENT_SECONDS
+    def open_files(self) -> list[Snapshot]:
         return [
-            OpenFile(
-                opened.path,
-                opened.document.text_and_offset(0, 0)[0],
-                opened.edited_line if opened.edited_at > recent else None,
-            )
-            for opened in latest[:_MOST_OPEN_FILES]
-            if opened.path
+            Snapshot(opened.document.text_and_offset(0, 0)[0], uri, opened.path)
+            for uri, opened in self.open.items()
         ]
 
     def spot(

@@ -8,17 +8,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from infill_lsp.context.gather import OpenFile
-from infill_lsp.context.privacy import is_excluded
-from infill_lsp.document import Cursor
 from infill_lsp.errors import InfillError
 from infill_lsp.lsp.backend import Backend
-from infill_lsp.suggest.completion import IN_COMMENT, UNSURE, Completion
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.suggest.completion import Completion
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.snapshot import Snapshot
+from infill_lsp.workspace.privacy import is_excluded
 
 # Evaluation stops only between batches, so it must not begin between two keystrokes.
 _REST_SECONDS = 1
 _REPLY_SECONDS = 0.005
-_REASONS = {UNSURE: "unsure", IN_COMMENT: "excluded"}
+_REASONS: dict[str, str] = {Stop.UNSURE: "unsure", Stop.IN_COMMENT: "excluded"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Outcome:
 
 
 class Requests:
-    def __init__(self, backend: Backend, open_files: Callable[[], list[OpenFile]]) -> None:
+    def __init__(self, backend: Backend, open_files: Callable[[], list[Snapshot]]) -> None:
         self._open_files = open_files
         self._backend = backend
         self._running: tuple[str, asyncio.Task[Outcome]] | None = None
@@ -128,7 +129,7 @@ class Requests:
         try:
             await (pipeline.look_ahead(cursor, shown) if is_typing else pipeline.prepare(cursor))
             await asyncio.sleep(_REST_SECONDS)
-            surroundings = await pipeline.widen(cursor, self._open_files())
+            surroundings = await pipeline.prefill(cursor, self._open_files())
             if is_typing:
                 await pipeline.look_ahead(cursor, shown)
             return len(surroundings.snippets)

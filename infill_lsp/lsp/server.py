@@ -24,7 +24,7 @@ from infill_lsp.lsp.framing import MAX_MESSAGE_BYTES, TooLarge, read_frames
 from infill_lsp.lsp.protocol import InfillProtocol
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.lsp.requests import Requests
-from infill_lsp.model.locate import list_models
+from infill_lsp.model.store.locate import list_models
 
 _CONFIGURATION_SECONDS = 2
 _TOO_LARGE_REMEDY = "The file gets no suggestions until it is smaller and opened again."

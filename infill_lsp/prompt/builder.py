@@ -7,9 +7,8 @@ Plain:     the family's own order, with the prefix running up to the cursor
 import copy
 from dataclasses import dataclass
 
-from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Engine
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.prompt.healing import heal
 from infill_lsp.prompt.layout import Laid, Surroundings, lay_out
@@ -17,6 +16,7 @@ from infill_lsp.prompt.window import CHARACTERS_PER_TOKEN, cut_below, window_sta
 from infill_lsp.settings import Settings
 from infill_lsp.syntax.languages import language_at
 from infill_lsp.syntax.scan import is_only_closers
+from infill_lsp.text.cursor import Cursor
 
 _MOST_TYPED = 256
 _LONG_LINE_TAIL = 16

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from infill_lsp.engines.protocol import Engine
-from infill_lsp.model.profile import Profile
-from infill_lsp.model.vocabulary import CONTROL, UNKNOWN, USER_DEFINED
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.model.gguf.vocabulary import CONTROL, UNKNOWN, USER_DEFINED
 
 # SentencePiece puts a space before every text. This private-use character takes that space,
 # merges with nothing, and is dropped with it.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from infill_lsp.engines.protocol import Constraint
-from infill_lsp.model.vocabulary import Vocabulary
+from infill_lsp.model.gguf.vocabulary import Vocabulary
 
 _LOOK_BACK = 3
 # Beyond this a grammar of IDs is slow, and the remaining text is too short to need one.

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from infill_lsp.model.families import template_parts
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.families import template_parts
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.syntax.languages import language_of_file
 

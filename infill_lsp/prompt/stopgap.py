@@ -6,11 +6,11 @@ text below is shortened; otherwise both are, and the project context is left out
 
 from dataclasses import dataclass, replace
 
-from infill_lsp.document import Cursor
-from infill_lsp.engines.ledger import Ledger
+from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.prompt.builder import Budget, Prompt, PromptBuilder
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
+from infill_lsp.text.cursor import Cursor
 
 # A difference of this many tokens is not worth a shorter prompt.
 _NEARLY_FREE = 8
@@ -29,7 +29,7 @@ class _Stopgap:
         return await self.builder.build(cursor, settings, self.surroundings, self.budget)
 
 
-def allowance(ledger: Ledger, settings: Settings) -> float:
+def allowance(ledger: PromptCacheModel, settings: Settings) -> float:
     """How many tokens this machine evaluates in the time that the user is willing to wait."""
     if not settings.prompt_wait_ms:
         return float("inf")
@@ -38,7 +38,7 @@ def allowance(ledger: Ledger, settings: Settings) -> float:
 
 
 class Stopgaps:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: PromptCacheModel) -> None:
         self._ledger = ledger
         self._in_use: dict[str, _Stopgap] = {}
 

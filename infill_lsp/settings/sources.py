@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from infill_lsp.document import decode_text
 from infill_lsp.errors import InfillError, UsageError
 from infill_lsp.paths import config_file
 from infill_lsp.settings.forms import split_adapter
 from infill_lsp.settings.rule import Rule
 from infill_lsp.settings.tree import RULES, Settings
+from infill_lsp.text.decoding import decode_text
 
 
 @dataclass(frozen=True)

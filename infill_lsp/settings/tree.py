@@ -184,6 +184,19 @@ class Settings:
         low=0,
         high=1,
     )
+    eagerness: str = _setting(
+        "balanced",
+        str,
+        "shy shows fewer and surer automatic suggestions, and eager more and longer ones.",
+        choices=("shy", "balanced", "eager"),
+    )
+    delay_ms: int = _setting(
+        0, int, "No new suggestion shows sooner than this after a key.", low=0, high=10_000
+    )
+    next_edits: bool = _setting(True, bool, "After a change, offer the edits that follow from it.")
+    trace: bool = _setting(
+        False, bool, "Log how each request was answered, without source text, in trace.jsonl."
+    )
     comments: bool = _setting(True, bool, "Suggest automatically inside comments.")
     ask_before_download: bool = _setting(
         False, bool, "The language server asks before it downloads a model."

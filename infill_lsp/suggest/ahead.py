@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import psutil
 
-from infill_lsp.document import Cursor
 from infill_lsp.settings import Settings
+from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.suggest.completion import Completion
-from infill_lsp.suggest.place import Place
 from infill_lsp.syntax.scan import indentation
+from infill_lsp.text.cursor import Cursor
 
 _BATTERY_CHECK_SECONDS = 20
 
@@ -36,7 +36,7 @@ def after_accepting(cursor: Cursor, completion: Completion) -> Cursor:
 
 def after_enter(cursor: Cursor) -> Cursor:
     """At the start of a new line, indented as an editor would."""
-    place = Place(cursor, invoked=False)
+    place = CursorContext(cursor, invoked=False)
     line = place.left + place.right
     indent = indentation(line)
     if place.opens_block(line) or line.endswith(("(", "[")):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.shape import to_edit
 from infill_lsp.suggest.completion import Completion
-from infill_lsp.suggest.place import Place
-from infill_lsp.suggest.shaping import to_edit
 
 _COMPARED = 2000
 
@@ -20,7 +20,7 @@ class Mark:
     below: str
 
     @classmethod
-    def of(cls, place: Place) -> "Mark":
+    def of(cls, place: CursorContext) -> "Mark":
         cursor = place.cursor
         return cls(
             cursor.offset,
@@ -30,10 +30,10 @@ class Mark:
             cursor.below(_COMPARED),
         )
 
-    def is_at(self, place: Place) -> bool:
+    def is_at(self, place: CursorContext) -> bool:
         return self.typed_since(place, 1) == "" and place.right == self.right
 
-    def typed_since(self, place: Place, most: int) -> str | None:
+    def typed_since(self, place: CursorContext, most: int) -> str | None:
         """Up to `most` characters; None if anything but closers has changed elsewhere."""
         cursor = place.cursor
         is_same = (
@@ -55,7 +55,7 @@ class Shown:
     mark: Mark
     completion: Completion
 
-    def rest_at(self, place: Place) -> Completion | None:
+    def rest_at(self, place: CursorContext) -> Completion | None:
         """What is left of the suggestion, if all that was typed since follows it."""
         if self.mark.is_at(place):
             return self.completion

@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypedDict
 
-END_TOKEN, LIMIT, UNSURE, IN_COMMENT = "end_token", "limit", "unsure", "in_comment"
-STOP_STRING = "stop_string"
-
 
 class Token(TypedDict):
     text: str

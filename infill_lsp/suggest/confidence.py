@@ -1,13 +1,9 @@
 """Cuts an automatic suggestion back to the part that the model is sure of."""
 
-from infill_lsp.suggest.place import Place
-from infill_lsp.suggest.reply import Reply
-from infill_lsp.syntax.scan import State, scan
-
-_SHORTEST_PART = 3
+from infill_lsp.suggest.candidate import Candidate
 
 
-def doubt_begins(reply: Reply, min_confidence: float) -> int | None:
+def doubt_begins(reply: Candidate, min_confidence: float) -> int | None:
     """The offset of the token with which the reply becomes too unlikely."""
     probability = 1.0
     for part in reply.parts:
@@ -15,22 +11,3 @@ def doubt_begins(reply: Reply, min_confidence: float) -> int | None:
         if probability < min_confidence:
             return max(part.start, 0)
     return None
-
-
-def sensible_end(text: str, doubt: int, place: Place) -> int:
-    """The last line end before `doubt`, or else the last word end with nothing left open."""
-    line_end = text.rfind("\n", 0, doubt + 1)
-    if line_end > 0 and text[:line_end].strip():
-        return line_end
-    end = 0
-    start = State(quote=place.state.quote, in_comment=place.state.in_comment)
-    for lexeme in scan(text[:doubt], place.language, start):
-        is_open = lexeme.after.brackets or lexeme.after.quote not in ("", start.quote)
-        ends_word = _is_word(lexeme.text) and not _is_word(text[lexeme.end : lexeme.end + 1])
-        if not is_open and (ends_word or lexeme.text in ")]}\"'`"):
-            end = lexeme.end
-    return end if len(text[:end].strip()) >= _SHORTEST_PART else 0
-
-
-def _is_word(char: str) -> bool:
-    return char.isalnum() or char == "_"

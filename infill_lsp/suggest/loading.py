@@ -5,14 +5,20 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from infill_lsp.engines.connecting import connect, is_remote
-from infill_lsp.engines.embedded import EmbeddedEngine
 from infill_lsp.engines.limits import ignored_settings
-from infill_lsp.engines.wheel import find_devices
+from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.engines.local.wheel import find_devices
+from infill_lsp.engines.remote.connecting import connect, is_remote
 from infill_lsp.errors import ModelError, UsageError
-from infill_lsp.model.families import load_families
-from infill_lsp.model.locate import Located, Progress, describe_download, fetch_model, find_model
-from infill_lsp.model.profile import Profile, read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import Profile, read_profile
+from infill_lsp.model.store.locate import (
+    Located,
+    Progress,
+    describe_download,
+    fetch_model,
+    find_model,
+)
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.pipeline import Pipeline
 
@@ -72,7 +78,7 @@ def local_notices(pipeline: Pipeline, settings: Settings) -> list[str]:
     """What an engine on this machine did otherwise than the settings say."""
     if isinstance(pipeline.engine, EmbeddedEngine):
         return list(pipeline.engine.notices)
-    from infill_lsp.engines.ctransformers import IGNORES
+    from infill_lsp.engines.local.ctransformers import IGNORES
 
     return ignored_settings(settings, IGNORES)
 
@@ -105,7 +111,7 @@ async def choose_model(settings: Settings, observer: Observer, local_folder: Pat
 async def uses_gpu(settings: Settings) -> bool:
     """Raises if the engine cannot run here at all, which is worth knowing before a download."""
     if settings.engine == "ctransformers":
-        from infill_lsp.engines.ctransformers import require_package
+        from infill_lsp.engines.local.ctransformers import require_package
 
         require_package()
         return False
@@ -120,7 +126,7 @@ async def start_pipeline(
     threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
     if settings.engine == "ctransformers":
         # Imported late: it brings numpy, which no other start should wait for.
-        from infill_lsp.engines.ctransformers import CtransformersEngine
+        from infill_lsp.engines.local.ctransformers import CtransformersEngine
 
         return Pipeline(profile, await CtransformersEngine.start(profile, settings), settings)
     engine = await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=shared)

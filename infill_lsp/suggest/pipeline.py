@@ -5,22 +5,23 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from infill_lsp.context.gather import OpenFile
-from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Engine, Usage
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.prompt.builder import Prompt
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.stop import Stop
 from infill_lsp.suggest.ahead import after_accepting, after_enter, may_work_ahead
 from infill_lsp.suggest.cache import Mark, Shown
-from infill_lsp.suggest.completion import END_TOKEN, IN_COMMENT, UNSURE, Completion
-from infill_lsp.suggest.draft import Draft, EngineClock
-from infill_lsp.suggest.place import Place
+from infill_lsp.suggest.candidate import Candidate
+from infill_lsp.suggest.completion import Completion
+from infill_lsp.suggest.generation import EngineClock, Generation
 from infill_lsp.suggest.planner import Planner
 from infill_lsp.suggest.reading import Reading
-from infill_lsp.suggest.reply import Reply
 from infill_lsp.suggest.sampling import sampling_from
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.snapshot import Snapshot
 
 _DRAFTS_KEPT = 4
 # A guess that costs more than this would be in the way of the next keystroke.
@@ -48,13 +49,13 @@ class Pipeline:
         self._settings = settings
         self._planner = Planner(profile, engine, settings)
         self._offers: dict[str, _Offer] = {}
-        self._drafts: deque[Draft] = deque(maxlen=_DRAFTS_KEPT)
-        self._running: Draft | None = None
+        self._drafts: deque[Generation] = deque(maxlen=_DRAFTS_KEPT)
+        self._running: Generation | None = None
         self._clock = EngineClock()
 
     @property
     def works_ahead(self) -> bool:
-        return self.engine.ledger is not None and may_work_ahead(self._settings)
+        return self.engine.prompt_cache is not None and may_work_ahead(self._settings)
 
     def configure(self, settings: Settings) -> None:
         if settings != self._settings:
@@ -77,11 +78,11 @@ class Pipeline:
             await self._end_generation()
             await self.engine.prefill(prompt.tokens)
 
-    async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile] = ()) -> Surroundings:
+    async def prefill(self, cursor: Cursor, open_files: Sequence[Snapshot] = ()) -> Surroundings:
         """Evaluate the whole prompt, with project context."""
         improvements = self._planner.improvements
         try:
-            return await self._planner.widen(cursor, open_files)
+            return await self._planner.prefill(cursor, open_files)
         finally:
             if self._planner.improvements != improvements:
                 # The model may know better now. Only what is on the screen should stay as it is.
@@ -96,21 +97,26 @@ class Pipeline:
         if (reading := await self._guess(cursor, planner)) is None:
             return
         rest, line_end, _ = reading.reply.text.partition("\n")
-        if (line_end or reading.stop == END_TOKEN) and rest.strip() in ("", cursor.right.strip()):
+        if (line_end or reading.stop == Stop.END_TOKEN) and rest.strip() in (
+            "",
+            cursor.right.strip(),
+        ):
             await self._guess(after_enter(cursor), planner)
 
     async def complete(self, cursor: Cursor) -> Completion:
         """The best guess, always from the model and the whole prompt."""
         started = self._start_clock()
-        reading, draft = await self._begin(Place(cursor, invoked=True), await self.prompt(cursor))
+        reading, draft = await self._begin(
+            CursorContext(cursor, invoked=True), await self.prompt(cursor)
+        )
         await draft.wait()
         return self._finished(reading, reading.reply.usage, started)
 
     async def suggest(self, cursor: Cursor, *, invoked: bool) -> list[Completion]:
         """For an editor: the first is the best guess, and the last is what this call made."""
-        place = Place(cursor, invoked)
+        place = CursorContext(cursor, invoked)
         if not (invoked or self._settings.comments) and place.in_comment:
-            return [_from_cache(Completion("", 0, 0.0, IN_COMMENT, {}))]
+            return [_from_cache(Completion("", 0, 0.0, Stop.IN_COMMENT, {}))]
         offer = self._offers.get(cursor.key)
         if offer and offer.invoked and invoked and offer.shown.mark.is_at(place):
             return await self._add_alternative(offer, place)
@@ -124,7 +130,7 @@ class Pipeline:
         self._offers[cursor.key] = _Offer(Shown(Mark.of(place), completion), invoked, forks)
         return [completion]
 
-    async def _add_alternative(self, offer: _Offer, place: Place) -> list[Completion]:
+    async def _add_alternative(self, offer: _Offer, place: CursorContext) -> list[Completion]:
         offered = [_from_cache(known) for known in (offer.shown.completion, *offer.alternatives)]
         for _ in range(_TRIES_PER_ALTERNATIVE):
             if not offer.forks or len(offer.alternatives) == _MOST_ALTERNATIVES:
@@ -136,7 +142,7 @@ class Pipeline:
                 return [*offered, completion]
         return offered
 
-    async def _run(self, place: Place, beginning: str = "") -> tuple[Completion, Reply]:
+    async def _run(self, place: CursorContext, beginning: str = "") -> tuple[Completion, Candidate]:
         started = self._start_clock()
         if not beginning and (reading := await self._follow(place)):
             return self._finished(reading, Usage(), started), reading.reply
@@ -152,7 +158,7 @@ class Pipeline:
         return self._finished(reading, reading.reply.usage, started), reading.reply
 
     async def _guess(self, cursor: Cursor, planner: Planner) -> Reading | None:
-        place = Place(cursor, invoked=False)
+        place = CursorContext(cursor, invoked=False)
         if reading := await self._follow(place):
             return reading
         prompt = await planner.quick(cursor)
@@ -162,7 +168,7 @@ class Pipeline:
         await draft.wait()
         return reading
 
-    async def _follow(self, place: Place) -> Reading | None:
+    async def _follow(self, place: CursorContext) -> Reading | None:
         """The answer from a generation that began earlier, if one foresaw what was typed since."""
         for draft in reversed(self._drafts.copy()):
             typed = draft.typed_since(place) if draft.key == place.cursor.key else None
@@ -175,8 +181,8 @@ class Pipeline:
         return None
 
     async def _begin(
-        self, place: Place, prompt: Prompt, beginning: str = ""
-    ) -> tuple[Reading, Draft]:
+        self, place: CursorContext, prompt: Prompt, beginning: str = ""
+    ) -> tuple[Reading, Generation]:
         settings, healed = self._settings, prompt.constraint
         reading = Reading(place, self.profile, settings, healed, beginning=beginning)
         room = self.engine.context_size - len(prompt.tokens) - 1
@@ -189,7 +195,7 @@ class Pipeline:
         sampling = sampling_from(settings, self.profile)
         await self._end_generation()
         stream = self.engine.generate(prompt.tokens, min(most, room), constraint, sampling)
-        self._running = Draft(place, healed, stream, reading, self._clock)
+        self._running = Generation(place, healed, stream, reading, self._clock)
         if not (beginning or settings.grammar):
             self._drafts.append(self._running)
         return reading, self._running
@@ -206,13 +212,13 @@ class Pipeline:
             await self._running.end()
 
 
-def _is_best_guess(offer: _Offer, rest: Completion, place: Place) -> bool:
+def _is_best_guess(offer: _Offer, rest: Completion, place: CursorContext) -> bool:
     if offer.shown.mark.is_at(place):
         return False
-    return offer.invoked or (rest.stop != UNSURE and not place.wants_block)
+    return offer.invoked or (rest.stop != Stop.UNSURE and not place.wants_block)
 
 
-def _forks(reply: Reply) -> list[str]:
+def _forks(reply: Candidate) -> list[str]:
     """Where the model nearly said something else, likeliest first."""
     forks = [
         (

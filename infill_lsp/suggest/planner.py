@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from operator import attrgetter
 
-from infill_lsp.context.gather import OpenFile
-from infill_lsp.document import Cursor
-from infill_lsp.engines.embedded import EmbeddedEngine
-from infill_lsp.engines.ledger import common_length
+from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.protocol import Engine
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.prompt.builder import Prompt, PromptBuilder
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.prompt.stopgap import Stopgaps, allowance
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.saved import Saved, SavedPrompts, trim_saved_prompts
 from infill_lsp.suggest.surroundings import ContextKeeper
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.edits import common_length
+from infill_lsp.text.snapshot import Snapshot
 
 _WORTH_SAVING_TOKENS = 128
 # How far a prompt may turn out to exceed the allowance before it is given up.
@@ -28,11 +28,11 @@ class Planner:
         self.improvements = 0
         """Counts the times that a fuller prompt has come into use."""
         self._engine = engine
-        self._ledger = engine.ledger
+        self._ledger = engine.prompt_cache
         self._settings = settings
         self._builder = PromptBuilder(profile, engine)
         self._context = ContextKeeper(self._builder.encoder)
-        self._stopgaps = Stopgaps(engine.ledger) if engine.ledger else None
+        self._stopgaps = Stopgaps(engine.prompt_cache) if engine.prompt_cache else None
         self._saved = SavedPrompts(engine) if isinstance(engine, EmbeddedEngine) else None
         self._seen: set[str] = set()
         self._unsaved: set[str] = set()
@@ -82,7 +82,7 @@ class Planner:
             cursor, self._settings, whole, self._builder, surroundings
         )
 
-    async def widen(self, cursor: Cursor, open_files: Sequence[OpenFile]) -> Surroundings:
+    async def prefill(self, cursor: Cursor, open_files: Sequence[Snapshot]) -> Surroundings:
         """Evaluate the whole prompt. New context counts only then, so no keystroke waits for it."""
         needs_context = not self._context.is_fresh(cursor) and cursor.path is not None
         prompt, surroundings = await self.whole(cursor), self._context.current(cursor)

@@ -1,13 +1,14 @@
 """Reads the engine's tokens for one cursor, and knows when there are enough."""
 
 from infill_lsp.engines.protocol import Constraint, Step
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.completion import END_TOKEN, LIMIT, STOP_STRING, UNSURE, Completion
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.shape import find_span, shape
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.suggest.candidate import Candidate
+from infill_lsp.suggest.completion import Completion, Token
 from infill_lsp.suggest.confidence import doubt_begins
-from infill_lsp.suggest.place import Place
-from infill_lsp.suggest.reply import Reply
-from infill_lsp.suggest.shaping import find_span, finish
 
 DIVERGED = "diverged"
 
@@ -15,7 +16,7 @@ DIVERGED = "diverged"
 class Reading:
     def __init__(
         self,
-        place: Place,
+        place: CursorContext,
         profile: Profile,
         settings: Settings,
         healed: Constraint,
@@ -24,8 +25,8 @@ class Reading:
         beginning: str = "",
     ) -> None:
         """`typed_since` the generation began is a fact; a forced `beginning` is suggested text."""
-        self.reply = Reply(healed.text + typed_since)
-        self.stop = None if settings.max_tokens else LIMIT
+        self.reply = Candidate(healed.text + typed_since)
+        self.stop: str | None = None if settings.max_tokens else Stop.LIMIT
         self._place = place
         self._profile = profile
         self._settings = settings
@@ -42,14 +43,25 @@ class Reading:
         return self.stop is not None
 
     def finish(self) -> Completion:
-        return finish(self.reply, self.stop or LIMIT, self._place, self._min_confidence)
+        reply = self.reply
+        doubt = doubt_begins(reply, self._min_confidence)
+        shaped = shape(reply.text, Stop(self.stop or Stop.LIMIT), self._place, doubt)
+        tokens = tuple(
+            Token(
+                text=reply.text[max(p.start, 0) : min(p.end, shaped.end)], probability=p.probability
+            )
+            for p in reply.parts
+            if shaped.text and p.start < shaped.end
+        )
+        confidence = reply.confidence(shaped.end) if shaped.text else 0.0
+        return Completion(shaped.text, shaped.replace, confidence, shaped.stop.value, {}, tokens)
 
     def _judge(self, step: Step) -> str | None:
         reply = self.reply
         reply.usage = step.usage
         if self._profile.ends_infill(step.token):
             is_behind = self._must_agree and len(reply.said) < len(reply.typed)
-            return DIVERGED if is_behind else END_TOKEN
+            return DIVERGED if is_behind else Stop.END_TOKEN
         reply.add(step, self._forced, self._profile.vocabulary, covering=self._covering)
         if self._must_agree and not reply.typed.startswith(reply.said[: len(reply.typed)]):
             return DIVERGED
@@ -59,10 +71,10 @@ class Reading:
             return None
         if stops := [at for text in self._settings.stop if (at := reply.text.find(text)) >= 0]:
             reply.cut(min(stops))
-            return STOP_STRING
+            return Stop.STOP_STRING
         if rule := find_span(reply.text, self._place).rule:
             return rule
         if doubt_begins(reply, self._min_confidence) is not None:
-            return UNSURE
+            return Stop.UNSURE
         is_full = 0 <= self._settings.max_tokens <= step.usage.generated_tokens - self._repeating
-        return LIMIT if is_full else None
+        return Stop.LIMIT if is_full else None

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from infill_lsp.engines.protocol import Sampling
 from infill_lsp.errors import UsageError
-from infill_lsp.model.profile import Profile
+from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings, split_bias
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.paths import saved_prompts_folder
 from infill_lsp.prompt.builder import Prompt
 from infill_lsp.prompt.layout import Snippet, Surroundings

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from infill_lsp.context.gather import OpenFile, gather
-from infill_lsp.context.privacy import may_take_context_from
-from infill_lsp.context.project import Project
-from infill_lsp.document import Cursor
+from infill_lsp.context.gather import gather
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.prompt.layout import Surroundings
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.snapshot import Snapshot
+from infill_lsp.workspace.privacy import may_take_context_from
+from infill_lsp.workspace.workspace import Workspace
 
 # A new context costs a whole prompt, so one serves until the cursor has moved this far.
 _CHARACTERS_SERVED = 1000
@@ -26,7 +26,7 @@ class _Kept:
 class ContextKeeper:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._projects: dict[Path, Project] = {}
+        self._workspace = Workspace()
         self._kept: dict[str, _Kept] = {}
         self._proposed: dict[str, _Kept] = {}
 
@@ -38,7 +38,7 @@ class ContextKeeper:
         return _serves(self._kept, cursor)
 
     async def propose(
-        self, cursor: Cursor, window: range, open_files: Sequence[OpenFile], budget: int
+        self, cursor: Cursor, window: range, open_files: Sequence[Snapshot], budget: int
     ) -> Surroundings:
         """An interrupted proposal is made again, so that the work spent on it adds up."""
         if not _serves(self._proposed, cursor):
@@ -47,11 +47,12 @@ class ContextKeeper:
         return self._proposed[cursor.key].surroundings
 
     async def _gather(
-        self, cursor: Cursor, window: range, open_files: Sequence[OpenFile], budget: int
+        self, cursor: Cursor, window: range, open_files: Sequence[Snapshot], budget: int
     ) -> Surroundings:
         root = cursor.root
-        project = self._projects.setdefault(root, Project(root)) if root else None
-        snippets = await asyncio.to_thread(gather, cursor, window, project, open_files)
+        for snapshot in open_files:
+            self._workspace.update(snapshot)
+        snippets = await asyncio.to_thread(gather, cursor, window, self._workspace)
         tokens = await self._encoder.encode_all([f"{s.path}\n{s.text}" for s in snippets])
         chosen = []
         for snippet, size in zip(snippets, map(len, tokens), strict=True):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from infill_lsp.document import Cursor
+from infill_lsp.text.cursor import Cursor
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from support.tiny import codegemma, write_model
 
 from infill_lsp.compat.probes import GAP, Probe
 from infill_lsp.compat.runner import check_model
-from infill_lsp.model.locate import Located
-from infill_lsp.model.vocabulary import USER_DEFINED
+from infill_lsp.model.gguf.vocabulary import USER_DEFINED
+from infill_lsp.model.store.locate import Located
 from infill_lsp.settings import Settings
 
 VOCAB = starcoder_like()

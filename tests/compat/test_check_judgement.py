@@ -11,7 +11,7 @@ from infill_lsp.compat.probes import SUFFIX, built_in_probes
 from infill_lsp.compat.runner import check_model
 from infill_lsp.engines.protocol import Abilities, Step
 from infill_lsp.errors import EngineError
-from infill_lsp.model.locate import Located
+from infill_lsp.model.store.locate import Located
 from infill_lsp.settings import Settings
 
 VOCAB = starcoder_like()

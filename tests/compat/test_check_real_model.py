@@ -6,7 +6,7 @@ import struct
 import pytest
 from compat_support import causes, infill, infill_json
 
-from infill_lsp.model.header import read_header
+from infill_lsp.model.gguf.header import read_header
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from compat_support import infill, infill_json, starcoder_like
 from support.tiny import write_model
 
 from infill_lsp.compat import gpu
-from infill_lsp.engines.wheel import Device
+from infill_lsp.engines.local.wheel import Device
 from infill_lsp.settings import RULES
 
 CPU = [Device("CPU", "A processor", 10**9, is_gpu=False)]

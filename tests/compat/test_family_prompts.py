@@ -10,13 +10,13 @@ import pytest
 from compat_support import bare, infill_json
 from support.tiny import codegemma, codellama, read_vocab, sentencepiece, write_model
 
-from infill_lsp.document import cursor_between
-from infill_lsp.engines.embedded import EmbeddedEngine
-from infill_lsp.model.families import load_families
-from infill_lsp.model.profile import read_profile
+from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.prompt.builder import PromptBuilder
 from infill_lsp.prompt.layout import Snippet, Surroundings
 from infill_lsp.settings import Settings
+from infill_lsp.text.cursor import cursor_between
 
 P, S = "def f(x):\n    y = 2\n", "\n    return y\n"
 ALONE = Surroundings("src/f.py")

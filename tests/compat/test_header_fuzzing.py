@@ -14,8 +14,8 @@ from support.tiny import write_model
 from infill_lsp.compat.markdown import to_markdown
 from infill_lsp.compat.runner import check_model
 from infill_lsp.errors import ModelError
-from infill_lsp.model.header import MAX_VALUES, check_complete, quantization, read_header
-from infill_lsp.model.locate import Located
+from infill_lsp.model.gguf.header import MAX_VALUES, check_complete, quantization, read_header
+from infill_lsp.model.store.locate import Located
 from infill_lsp.settings import Settings
 
 HUGE = (2**64 - 1, 2**63, 2**40, 2**32 - 1, 2**31, MAX_VALUES - 10, 65_536, 0)

@@ -5,8 +5,8 @@ from compat_support import QWEN_SPELLINGS, STARCODER_SPELLINGS, bare
 from support.tiny import codegemma, codellama, read_vocab, sentencepiece, write_model
 
 from infill_lsp.errors import ModelError, UsageError
-from infill_lsp.model.families import load_families
-from infill_lsp.model.profile import read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import read_profile
 
 OLD_LLAMA_KEYS = {"prefix_token_id": 32007, "suffix_token_id": 32008, "middle_token_id": 32009}
 UNKNOWN = {500: "<a>", 501: "<b>", 502: "<c>"}

@@ -6,17 +6,16 @@ from contextlib import ExitStack, aclosing
 from dataclasses import replace
 
 import pytest
-import real_servers
-from stand_in import StandIn
-from support import tiny
+from support import real_servers, tiny
 from support.command import infill, infill_json
+from support.stand_in import StandIn
 
-from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.errors import UsageError
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Observer, load
+from infill_lsp.text.cursor import Cursor
 
 VOCAB = tiny.codellama(tiny.sentencepiece(*tiny.GREETER_WORDS)).appended("<tool>", kind=4)
 SAYS = [

@@ -36,7 +36,7 @@ def engines_of(home):
     return [
         process
         for process in psutil.process_iter(["cmdline", "environ"])
-        if (process.info["cmdline"] or [""])[-1] == "infill_lsp.engines.child"
+        if (process.info["cmdline"] or [""])[-1] == "infill_lsp.engines.local.child"
         and (process.info["environ"] or {}).get("INFILL_HOME") == str(home)
     ]
 

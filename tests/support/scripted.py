@@ -4,12 +4,14 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from infill_lsp.document import Cursor
 from infill_lsp.engines.protocol import Abilities, Step, Usage
-from infill_lsp.model.families import load_families
-from infill_lsp.model.profile import read_profile
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.pipeline import Pipeline
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.edits import TextEdit
+from infill_lsp.text.snapshot import Snapshot
 from support import tiny
 
 QWEN_MARKERS = (
@@ -38,7 +40,7 @@ class ScriptedEngine:
 
     context_size = 16384
     abilities = Abilities()
-    ledger = None
+    prompt_cache = None
 
     def __init__(self, script=()):
         self.script = [script] if isinstance(script, str) else script
@@ -73,7 +75,7 @@ def _characters(text):
     return [(text, 1.0)] if text in QWEN_MARKERS else [(char, 1.0) for char in text]
 
 
-def scripted_pipeline(script=(), **settings):
+def scripted_session(script=(), **settings):
     return Pipeline(profile(), ScriptedEngine(script), Settings(**settings))
 
 
@@ -87,6 +89,15 @@ def cursor_in(buffer, name="a.py", root=None):
     """`buffer` holds ▮ at the cursor."""
     before, after = buffer.split("▮")
     return Cursor(before + after, len(before), name, (root or Path("/project")) / name, root)
+
+
+def open_file(path, text, edited_line=None):
+    """Another buffer of the editor's."""
+    snapshot = Snapshot(text, str(path), path)
+    if edited_line is None:
+        return snapshot
+    offset = sum(len(line) + 1 for line in text.split("\n")[:edited_line])
+    return snapshot.edited(TextEdit(offset, offset, ""))
 
 
 def accept(cursor, completion):

@@ -6,8 +6,8 @@ from itertools import pairwise
 import gguf
 import numpy as np
 
-from infill_lsp.model.header import read_header
-from infill_lsp.model.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
+from infill_lsp.model.gguf.header import read_header
+from infill_lsp.model.gguf.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
 
 WIDTH = 64
 GREETER_WORDS = ("hello", " world", "leak", " one", " two", " six", " =")

@@ -15,11 +15,11 @@ from typing import Any
 import psutil
 
 from infill_lsp.bench.replay.side import Answer
-from infill_lsp.document import Cursor
-from infill_lsp.engines.ledger import common_length
 from infill_lsp.errors import InfillError
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.ahead import may_work_ahead
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.edits import common_length
 
 _AUTOMATIC = 2
 _PREPARING_ENGINES = ("embedded", "llama-server")

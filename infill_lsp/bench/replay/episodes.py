@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infill_lsp.bench.repository import code_lines
-from infill_lsp.context.project import Project
-from infill_lsp.document import Cursor
 from infill_lsp.errors import InfillError
 from infill_lsp.syntax.scan import indentation
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.workspace.index import Project
 
 _FEWEST_LINES = 200
 _NEAR = range(3, 9)

@@ -8,8 +8,8 @@ import psutil
 
 from infill_lsp.bench.baseline import ask_baseline
 from infill_lsp.bench.replay.side import Answer
-from infill_lsp.document import Cursor
-from infill_lsp.engines.embedded import EmbeddedEngine
+from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.text.cursor import Cursor
 
 _REMEMBERED = 250
 _MOST_TYPED_THROUGH = 128

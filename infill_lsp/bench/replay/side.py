@@ -5,7 +5,7 @@ from typing import Protocol
 
 import psutil
 
-from infill_lsp.document import Cursor
+from infill_lsp.text.cursor import Cursor
 
 OURS, BASELINE = "infill", "baseline"
 

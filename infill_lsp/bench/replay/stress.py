@@ -11,8 +11,8 @@ from pathlib import Path
 
 from infill_lsp.bench.replay.editor import Editor, open_editor
 from infill_lsp.bench.replay.episodes import Episode
-from infill_lsp.document import Cursor
 from infill_lsp.settings import Settings
+from infill_lsp.text.cursor import Cursor
 
 _LINES_PER_FILE = 60
 _TIMED_KEYS = 120

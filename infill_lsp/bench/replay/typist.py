@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.side import Answer, Side
-from infill_lsp.document import Cursor
+from infill_lsp.text.cursor import Cursor
 
 KEY_SECONDS, PAUSE_SECONDS = 0.15, 1.0
 

@@ -1,0 +1,1 @@
+"""Engines that run in a child process on this machine."""

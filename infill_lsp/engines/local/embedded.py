@@ -1,0 +1,175 @@
+"""llama.cpp's server in a child process, shared by all clients with the same load settings."""
+
+import asyncio
+import platform
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from infill_lsp.engines.llama_http import LlamaClient, usage_of
+from infill_lsp.engines.local.leases import SOCKET
+from infill_lsp.engines.local.parameters import bytes_per_token, engine_parameters, fingerprint
+from infill_lsp.engines.local.process import EngineProcess, OutOfMemory
+from infill_lsp.engines.prompt_cache import PromptCacheModel
+from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.engines.transport import Transport
+from infill_lsp.errors import EngineError
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.paths import engines_folder
+from infill_lsp.settings import Settings
+
+_SMALLEST_RETRIED_CONTEXT = 1024
+_FROZEN_SECONDS = 10
+_WATCH_SECONDS = 1
+_GIVE_WAY_SECONDS = 2
+_STATE_DEPENDS_ON = ("model", "lora", "cache_type", "flash_attention", "n_parallel")
+
+
+class EmbeddedEngine(LlamaClient):
+    def __init__(self, process: EngineProcess, address: str, timeout: float) -> None:
+        socket = str(process.folder / SOCKET) if address.startswith("unix://") else None
+        http = httpx.AsyncClient(
+            base_url="http://engine" if socket else address,
+            transport=Transport(socket=socket),
+            # Otherwise HTTP_PROXY would hand the user's code to a proxy.
+            trust_env=False,
+            # A connection per request: none can go stale, and none is left to close.
+            headers={"Authorization": f"Bearer {process.key}", "Connection": "close"},
+            timeout=timeout,
+        )
+        self.parameters = process.parameters
+        slots = self.parameters["n_parallel"]
+        super().__init__(http, self.parameters["n_ctx"] // slots, slots)
+        self.pid = process.pid
+        self.notices: list[str] = []
+        self.state_format = fingerprint(self.parameters, _STATE_DEPENDS_ON)
+        self._process = process
+        self._patience = min(max(timeout / 2, _WATCH_SECONDS), _FROZEN_SECONDS)
+        self._wanted = process.folder / "wanted"
+        self._prefilled_slot = 0
+        self._open_requests = 0
+        self._watch: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def start(
+        cls,
+        profile: Profile,
+        settings: Settings,
+        *,
+        gpu: bool,
+        shared: bool = True,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> "EmbeddedEngine":
+        wanted = {**engine_parameters(profile, settings, gpu=gpu), **(overrides or {})}
+        # A home folder may be shared between machines.
+        name = fingerprint({**wanted, "host": platform.node()}, [*wanted, "host"])
+        record = engines_folder() / f"{name}.json" if shared else None
+        engine = cls(*await _load(record, wanted, settings), settings.timeout_seconds)
+        engine.prompt_cache = PromptCacheModel(
+            capacity=(wanted["cache_ram_mib"] << 20) // bytes_per_token(profile),
+            lifetime=settings.idle_seconds or float("inf"),
+        )
+        if engine.parameters["n_ctx"] < wanted["n_ctx"]:
+            engine.notices.append(
+                f"Memory was short, so the context holds {engine.context_size} tokens instead of "
+                f"{wanted['n_ctx'] // settings.parallel}. Set context_size to skip the retry."
+            )
+        return engine
+
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        with suppress(OSError):
+            self._wanted.touch()
+        return super().generate(prompt, max_tokens, constraint, sampling)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        """Gives way while someone types in another window."""
+        while True:
+            usage, wanted_at = Usage(), self._wanted_at()
+            async with aclosing(self.complete({"prompt": list(prompt), "n_predict": 0})) as events:
+                async for event in events:
+                    usage = usage_of(event)
+                    if event.get("stop"):
+                        self._prefilled_slot = event["id_slot"]
+                    elif self._wanted_at() != wanted_at:
+                        break
+                else:
+                    return usage
+            while wanted_at != (wanted_at := self._wanted_at()):  # noqa: ASYNC110
+                await asyncio.sleep(_GIVE_WAY_SECONDS)
+
+    async def save_state(self, name: str) -> int:
+        """Writes what was last prefilled to a file of saved prompts. Returns its tokens, or 0."""
+        return await self._slot_action(self._prefilled_slot, "save", name, "n_saved")
+
+    async def restore_state(self, name: str, tokens: Sequence[int]) -> bool:
+        # Restoring overwrites the slot. An unrelated prompt has what it holds set aside first.
+        async for _ in self.complete({"prompt": [0], "n_predict": 0, "id_slot": 0}):
+            pass
+        restored = await self._slot_action(0, "restore", name, "n_restored") == len(tokens)
+        if restored and self.prompt_cache:
+            self.prompt_cache.holds(tokens)
+        return restored
+
+    def explain(self, error: Exception) -> EngineError:
+        if self._process.has_ended(0.2):
+            return self._process.explain_end()
+        return super().explain(error)
+
+    def stop(self) -> None:
+        self._process.leave()
+
+    async def _slot_action(self, slot: int, action: str, name: str, count: str) -> int:
+        with self._failures():
+            url = f"/slots/{slot}?action={action}"
+            return int((await self._http.post(url, json={"filename": name})).json().get(count, 0))
+
+    def _wanted_at(self) -> int:
+        with suppress(OSError):
+            return self._wanted.stat().st_mtime_ns
+        return 0
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        if self._watch is None or self._watch.done():
+            self._watch = asyncio.create_task(self._end_it_if_frozen())
+        self._open_requests += 1
+        try:
+            with super()._failures():
+                yield
+        finally:
+            self._open_requests -= 1
+
+    async def _end_it_if_frozen(self) -> None:
+        """A task of its own, because typing cancels each request long before it could time out."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            try:
+                # This is answered even while the model computes.
+                await self._http.get("/health", timeout=self._patience)
+            except httpx.TimeoutException:
+                self._process.kill(frozen=True)
+            except httpx.HTTPError:
+                return
+            if not self._open_requests:
+                return
+
+
+async def _load(
+    record: Path | None, parameters: dict[str, Any], settings: Settings
+) -> tuple[EngineProcess, str]:
+    while True:
+        process = EngineProcess.attach(record, parameters)
+        try:
+            return process, await process.listening(settings.timeout_seconds)
+        except BaseException as error:
+            process.leave()
+            size = process.parameters["n_ctx"] // settings.parallel
+            if not isinstance(error, OutOfMemory) or size <= _SMALLEST_RETRIED_CONTEXT:
+                raise
+        smaller = max(size // 4, _SMALLEST_RETRIED_CONTEXT)
+        parameters = {**parameters, "n_ctx": smaller * settings.parallel}

@@ -1,0 +1,97 @@
+"""Whether the llama.cpp wheel can run here, and on which devices."""
+
+import json
+import os
+import platform
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from infill_lsp.errors import EngineError, Interrupted
+
+# -P keeps the working folder, which may be a stranger's project, out of the import path.
+CHILD_COMMAND = (sys.executable, "-P", "-m", "infill_lsp.engines.local.child")
+
+_CPU_INFO = Path("/proc/cpuinfo")
+_KILLED = (-9, -15)
+_WINDOWS_ILLEGAL_INSTRUCTION = 0xC000001D
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    description: str
+    memory: int
+    is_gpu: bool
+
+
+def child_environment() -> dict[str, str]:
+    # Spinning threads make a line take twice as long whenever a compiler wants a core too.
+    return {"OMP_WAIT_POLICY": "passive", **os.environ}
+
+
+def find_devices() -> list[Device]:
+    """Load the wheel in a process of its own, since a wrong CPU kills the one that tries."""
+    if _lacks_avx2() and _wheel_is_prebuilt():
+        raise _no_avx2()
+    # llama.cpp looks for back ends in the working folder, so it must be one of ours.
+    probe = subprocess.run(
+        [*CHILD_COMMAND, "--devices"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        cwd=Path(__file__).parent,
+        env=child_environment(),
+    )
+    if probe.returncode != 0:
+        raise explain_wheel_failure(probe.returncode, probe.stderr.decode(errors="replace"))
+    return [Device(**device) for device in json.loads(probe.stdout.splitlines()[-1])]
+
+
+def is_illegal_instruction(status: int | None) -> bool:
+    return status in (-signal.SIGILL, _WINDOWS_ILLEGAL_INSTRUCTION)
+
+
+def explain_wheel_failure(status: int | None, stderr: str) -> EngineError:
+    if is_illegal_instruction(status):
+        return _no_avx2()
+    if status in _KILLED:
+        return Interrupted("The engine was killed as it started", "Check free memory.")
+    if "libgomp" in stderr:
+        return EngineError(
+            "The engine needs the OpenMP library libgomp.so.1, which is not installed",
+            "Install it: `apt install libgomp1` or `dnf install libgomp`.",
+        )
+    if "DLL load failed" in stderr:
+        return EngineError(
+            "The engine needs the Visual C++ runtime",
+            "Install the Microsoft Visual C++ Redistributable for x64.",
+        )
+    detail = stderr.strip().rpartition("\n")[2] or f"exit status {status}"
+    return EngineError(
+        f"The engine's package, xllamacpp, does not load: {detail}",
+        "Reinstall infill-lsp; the README lists the platforms that have wheels.",
+    )
+
+
+def _no_avx2() -> EngineError:
+    return EngineError(
+        "The engine's wheel needs a CPU with AVX2, and this one lacks it",
+        "Enable AVX2 if this is a virtual machine, or build the engine for this CPU by "
+        "installing with `pip install --no-binary xllamacpp`.",
+    )
+
+
+def _lacks_avx2() -> bool:
+    """The wheel may import without AVX2 and die only when it computes, after a long download."""
+    if platform.machine() != "x86_64" or not _CPU_INFO.exists():
+        return False
+    words = _CPU_INFO.read_text().split()
+    return "flags" in words and "avx2" not in words
+
+
+def _wheel_is_prebuilt() -> bool:
+    from importlib.metadata import distribution
+
+    return "manylinux" in (distribution("xllamacpp").read_text("WHEEL") or "")

@@ -1,0 +1,1 @@
+"""Engines on a server that is known by its address."""

@@ -1,0 +1,238 @@
+"""Servers with OpenAI's API: by token IDs, else by text, else by chat."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Any
+
+from infill_lsp.engines.limits import LLAMA_SAMPLERS, NEED_PROMPT_CACHE, SET_BY_SERVER, Connection
+from infill_lsp.engines.prompt_cache import PromptCacheModel
+from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
+from infill_lsp.engines.remote import chat, text_prompts
+from infill_lsp.engines.remote.chunks import Chunk, steps_of
+from infill_lsp.engines.remote.openai_probe import (
+    COMPLETIONS,
+    count_markers,
+    find_tokenizer,
+    try_prompt,
+)
+from infill_lsp.engines.remote.server import Remote
+from infill_lsp.engines.remote.tokenizers import Tokenizer
+from infill_lsp.model.gguf.families import Family
+from infill_lsp.model.gguf.learned import LearnedVocabulary, learned_profile, marker_spellings
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.settings import Settings
+
+_IGNORES = SET_BY_SERVER | NEED_PROMPT_CACHE | LLAMA_SAMPLERS | {"typical_p"}
+_IGNORES_BY_TEXT = _IGNORES | {"top_k", "min_p", "repeat_penalty", "logit_bias"}
+_STANDARD_SAMPLERS = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
+_ASSUMED_CONTEXT = 4096
+_LIKELIEST, _MOST_STOPS = 5, 4  # The most that OpenAI's API allows.
+_LARGEST_BIAS = 100
+_FENCE_TOKENS = 16
+_OLLAMA = "This is Ollama, which puts this API's prompts in a template; prefer engine = ollama."
+
+
+class _Client:
+    def __init__(
+        self, remote: Remote, model: str, context_size: int, *, probabilities: bool
+    ) -> None:
+        self.context_size = context_size
+        self.abilities = Abilities(constraints=False, probabilities=probabilities)
+        self.prompt_cache: PromptCacheModel | None = None
+        self._remote = remote
+        self._model = model
+
+    def stop(self) -> None:
+        self._remote.close()
+
+    async def _evaluate(self, prompt: str | list[int]) -> Usage:
+        body = {"model": self._model, "prompt": prompt, "max_tokens": 1}
+        await self._remote.ask(COMPLETIONS, body)
+        return Usage()
+
+    async def _chunks(
+        self, path: str, max_tokens: int, sampling: Sampling, **fields: object
+    ) -> AsyncGenerator[Chunk, None]:
+        body = {"model": self._model, "stream": True, "max_tokens": max_tokens, **fields}
+        body |= {name: getattr(sampling, name) for name in _STANDARD_SAMPLERS}
+        if sampling.seed >= 0:
+            body["seed"] = sampling.seed
+        if self.abilities.probabilities:
+            body["logprobs"] = _LIKELIEST
+        with self._remote.failures():
+            async with aclosing(self._remote.events(path, body)) as events:
+                async for event in events:
+                    for choice in event["choices"][:1]:
+                        yield _chunk(choice, by_id=isinstance(fields.get("prompt"), list))
+                        if choice.get("finish_reason"):
+                            return
+
+
+class TokenEngine(_Client):
+    """For vLLM and llama-server, whose additions to the API it uses."""
+
+    def __init__(
+        self, remote: Remote, model: str, size: int, tokenizer: Tokenizer, *, probabilities: bool
+    ) -> None:
+        super().__init__(remote, model, size, probabilities=probabilities)
+        self._tokenizer = tokenizer
+
+    async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return await self._tokenizer.tokenize(texts)
+
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        chunks = self._chunks(
+            COMPLETIONS,
+            max_tokens,
+            sampling,
+            prompt=list(prompt),
+            return_token_ids=True,
+            top_k=sampling.top_k,
+            min_p=sampling.min_p,
+            # Each of the two servers passes over the other's name for it.
+            repeat_penalty=sampling.repeat_penalty,
+            repetition_penalty=sampling.repeat_penalty,
+            logit_bias={
+                str(token): max(-_LARGEST_BIAS, min(bias, _LARGEST_BIAS))
+                for token, bias in sampling.logit_bias
+            },
+        )
+        return steps_of(chunks, self._tokenizer.vocabulary)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        return await self._evaluate(list(prompt))
+
+
+class TextEngine(_Client):
+    def __init__(
+        self,
+        remote: Remote,
+        model: str,
+        size: int,
+        profile: Profile,
+        vocabulary: LearnedVocabulary,
+        suspects: Sequence[str],
+        *,
+        probabilities: bool,
+    ) -> None:
+        super().__init__(remote, model, size, probabilities=probabilities)
+        self._profile = profile
+        self._vocabulary = vocabulary
+        self._prompts = text_prompts.TextPrompts(profile, vocabulary, suspects)
+
+    async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return self._prompts.tokenize(texts)
+
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        text, stops = self._text(prompt), self._prompts.stops[:_MOST_STOPS] or None
+        chunks = self._chunks(COMPLETIONS, max_tokens, sampling, prompt=text, stop=stops)
+        return steps_of(chunks, self._vocabulary, self._prompts.read)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        return await self._evaluate(self._text(prompt))
+
+    def _text(self, prompt: Sequence[int]) -> str:
+        # Servers refuse an empty prompt.
+        return self._prompts.render(prompt) or "\n"
+
+
+class ChatEngine(TextEngine):
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
+    ) -> AsyncGenerator[Step, None]:
+        answer = self._answer(prompt, max_tokens, sampling)
+        return steps_of(answer, self._vocabulary, self._prompts.read)
+
+    async def prefill(self, prompt: Sequence[int]) -> Usage:
+        """Nothing is sent: a chat server cannot be asked only to read."""
+        return Usage()
+
+    async def _answer(
+        self, prompt: Sequence[int], max_tokens: int, sampling: Sampling
+    ) -> AsyncGenerator[Chunk, None]:
+        prefix, suffix = self._sides(prompt)
+        messages = [{"role": "user", "content": chat.question(prefix, suffix)}]
+        limit = max_tokens + _FENCE_TOKENS
+        stream = self._chunks("/v1/chat/completions", limit, sampling, messages=messages)
+        async with aclosing(stream):
+            chunks = [chunk async for chunk in stream]
+        answer = chat.clean("".join(chunk.text for chunk in chunks), prefix, suffix)
+        yield Chunk(answer, tokens=len(chunks), ends=len(chunks) < limit or chunks[-1].ends)
+
+    def _sides(self, prompt: Sequence[int]) -> tuple[str, str]:
+        parts = self._prompts.parts(prompt)
+        marker = self._profile.markers["SUF"].id
+        gap = parts.index(marker) if marker in parts else len(parts)
+        prefix, suffix = (
+            "".join(part for part in side if isinstance(part, str))
+            for side in (parts[:gap], parts[gap:])
+        )
+        return prefix, suffix
+
+
+def _chunk(choice: dict[str, Any], *, by_id: bool) -> Chunk:
+    text = choice["text"] if "text" in choice else choice["delta"].get("content") or ""
+    logprobs = choice.get("logprobs") or {}
+    if entries := logprobs.get("content"):  # llama-server answers in the chat API's shape.
+        tokens = [entry["id"] for entry in entries if "id" in entry]
+        chosen = [entry["logprob"] for entry in entries]
+        rivals = {rival["token"]: rival["logprob"] for rival in entries[0]["top_logprobs"]}
+    else:
+        tokens = choice.get("token_ids") or []
+        chosen = logprobs.get("token_logprobs") or []
+        rivals = (logprobs.get("top_logprobs") or [{}])[0] or {}
+    return Chunk(
+        text.encode().decode(),
+        token=int(tokens[-1]) if tokens and by_id else None,
+        logprob=sum(float(logprob or 0) for logprob in chosen),
+        likeliest=tuple((str(said), float(p)) for said, p in rivals.items() if len(chosen) == 1),
+        tokens=len(chosen) or 1,
+        ends=choice.get("finish_reason") not in (None, "", "length"),
+    )
+
+
+async def connect(remote: Remote, settings: Settings, families: Sequence[Family]) -> Connection:
+    model, entry = await _choose_model(remote, settings.model)
+    offered = int(entry.get("max_model_len") or (entry.get("meta") or {}).get("n_ctx") or 0)
+    size = min(filter(None, (offered, settings.context_size)), default=_ASSUMED_CONTEXT)
+    suspects = marker_spellings(families)
+    vocabulary = LearnedVocabulary()
+
+    trial = await try_prompt(remote, model, "x")
+    if trial is None:
+        for spelling in chat.FAMILY.markers.values():
+            vocabulary.add_marker(spelling)
+        profile = learned_profile(model, vocabulary, [chat.FAMILY])
+        chatter = ChatEngine(
+            remote, model, size, profile, vocabulary, suspects, probabilities=False
+        )
+        return Connection(model, profile, chatter, _IGNORES_BY_TEXT, (chat.REMARK,))
+
+    probabilities = bool(trial["choices"][0].get("logprobs"))
+    if tokenizer := await find_tokenizer(remote, model, entry):
+        profile = await tokenizer.find_profile(families)
+        if await try_prompt(remote, model, (await tokenizer.tokenize(["x"]))[0]):
+            by_id = TokenEngine(remote, model, size, tokenizer, probabilities=probabilities)
+            return Connection(model, profile, by_id, _IGNORES)
+
+    for spelling in await count_markers(remote, model, trial, families):
+        vocabulary.add_marker(spelling)
+    profile = learned_profile(model, vocabulary, families)
+    by_text = TextEngine(
+        remote, model, size, profile, vocabulary, suspects, probabilities=probabilities
+    )
+    is_ollama = trial.get("system_fingerprint") == "fp_ollama"
+    remarks = (text_prompts.REMARK, _OLLAMA) if is_ollama else (text_prompts.REMARK,)
+    return Connection(model, profile, by_text, _IGNORES_BY_TEXT, remarks)
+
+
+async def _choose_model(remote: Remote, wanted: str | None) -> tuple[str, dict[str, Any]]:
+    if wanted and not await remote.ask_if_offered("/v1/models"):
+        return wanted, {}
+    listed = {entry["id"]: entry for entry in (await remote.ask_when_loaded("/v1/models"))["data"]}
+    model = remote.choose_model(list(listed), wanted)
+    return model, listed[model]

@@ -1,0 +1,164 @@
+"""HTTP to a server that is not ours, and one line for each way in which that fails."""
+
+import asyncio
+import json
+import ssl
+import time
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import httpx
+import truststore
+
+from infill_lsp.engines.remote.address import Address, api_key
+from infill_lsp.engines.transport import Transport
+from infill_lsp.errors import EngineError, unreadable_grammar
+
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.25
+_MOST_NAMES = 8
+_CHECK_URL = "Check `url` and `engine`."
+_KEY = "wants a valid key", "Set INFILL_API_KEY to a key that it accepts."
+_STATUSES = {
+    401: _KEY,
+    403: _KEY,
+    404: (
+        "does not have this API or model",
+        "Check `url`, `model`, and whether `engine` should be llama-server, openai or ollama.",
+    ),
+    429: ("has too many requests", "Wait, or ask its owner for a higher limit."),
+    503: ("is loading or overloaded", "Wait for it, or look at its log."),
+}
+_NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+
+
+class Refusal(EngineError):
+    def __init__(self, cause: str, remedy: str, status: int) -> None:
+        super().__init__(cause, remedy)
+        self.status = status
+
+
+class Remote:
+    def __init__(self, address: Address, timeout: float) -> None:
+        self.name = f"The server at {address.root}"
+        self._timeout = timeout
+        self._loop = asyncio.get_running_loop()
+        key = api_key()
+        self.http = httpx.AsyncClient(
+            base_url=address.root,
+            auth=None if key else address.login,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            transport=Transport(tls=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
+            # A proxy or a redirect would take the user's code to a host that they did not name.
+            trust_env=False,
+            follow_redirects=False,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            event_hooks={"response": [self._check]},
+        )
+
+    async def ask(self, path: str, body: object = None) -> Any:
+        """A GET, or with a body a POST."""
+        with self.failures():
+            response = await self.http.request("GET" if body is None else "POST", path, json=body)
+            return self._parse(response.content)
+
+    async def ask_when_loaded(self, path: str, body: object = None) -> Any:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                return await self.ask(path, body)
+            except Refusal as refusal:
+                if refusal.status != 503 or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def ask_if_offered(self, path: str, body: object = None) -> Any:
+        """None where the server lacks this request."""
+        try:
+            return await self.ask_when_loaded(path, body)
+        except Refusal as refusal:
+            if refusal.status in (400, 404, 405, 422, 501):
+                return None
+            raise
+
+    async def events(self, path: str, body: object) -> AsyncGenerator[Any, None]:
+        """Server-sent events or lines of JSON. The caller stops at the last, so EOF is a fault."""
+        with self.failures():
+            async with self.http.stream("POST", path, json=body) as response:
+                # Not `aiter_lines`: it also splits at U+2028, which JSON leaves unescaped.
+                pending = b""
+                async for chunk in response.aiter_bytes():
+                    *lines, pending = (pending + chunk).split(b"\n")
+                    for line in lines:
+                        data = line.removeprefix(b"data:").strip()
+                        if data == b"[DONE]":
+                            return
+                        if data and not line.startswith((b":", b"event:", b"id:", b"retry:")):
+                            yield self._parse(data)
+            raise httpx.ReadError("the stream ended early")
+
+    def choose_model(self, names: Sequence[str], wanted: str | None) -> str:
+        if wanted is None and len(names) == 1:
+            return names[0]
+        for name in (wanted, f"{wanted}:latest") if wanted else ():
+            if name in names:
+                return name
+        if not names:
+            raise EngineError(f"{self.name} lists no model", "Load one there.")
+        problem = f"has no model named {wanted}" if wanted else "has several models"
+        listed = ", ".join(name[:80] for name in names[:_MOST_NAMES])
+        more = " and others" if len(names) > _MOST_NAMES else ""
+        raise EngineError(f"{self.name} {problem}", f"Set `model` to one of: {listed}{more}.")
+
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, ssl.SSLError, *_NOT_UNDERSTOOD) as error:
+            raise self.explain(error) from None
+
+    def explain(self, error: Exception) -> EngineError:
+        """Never the error's own text, which can quote what was sent or received."""
+        if isinstance(error, httpx.ConnectError) and "certificate" in str(error).lower():
+            cause = "has a certificate that this system does not trust"
+            remedy = "Add its authority to the system's certificates, and check the host's name."
+        elif isinstance(error, httpx.ConnectError) and "[SSL" in str(error):
+            cause, remedy = "does not speak TLS", "Check whether `url` should begin with http://."
+        elif isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ssl.SSLError):
+            cause, remedy = "cannot be reached", "Start it, or check `url`."
+        elif isinstance(error, httpx.TimeoutException):
+            cause = f"was silent for {self._timeout:g} s"
+            remedy = "Check its load, or raise timeout_seconds."
+        elif isinstance(error, httpx.TransportError):
+            cause, remedy = "broke off its answer", "Look at its log, and check `url` and `engine`."
+        else:
+            cause, remedy = "sent an answer that makes no sense", _CHECK_URL
+        return EngineError(f"{self.name} {cause}", remedy)
+
+    def close(self) -> None:
+        """From any thread."""
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(lambda: self._loop.create_task(self.http.aclose()))
+
+    def _parse(self, data: bytes) -> Any:
+        reply = json.loads(data)
+        if reply.get("error"):
+            raise EngineError(f"{self.name} reported an error", "Look at its log.")
+        return reply
+
+    async def _check(self, response: httpx.Response) -> None:
+        if response.is_success:
+            return
+        status = response.status_code
+        cause, remedy = _STATUSES.get(status, ("refused a request", "Look at its log."))
+        if 300 <= status < 400:
+            cause, remedy = "redirects elsewhere", "Set `url` to the final address."
+        elif status == 400:
+            # Searched but never shown: it can quote the user's code.
+            complaint = (await response.aread()).lower()
+            if b"parse grammar" in complaint:
+                raise unreadable_grammar()
+            if any(words in complaint for words in (b"context size", b"context length")):
+                cause, remedy = "has no room for the prompt", "Lower context_size."
+        raise Refusal(f"{self.name} {cause} (HTTP {status})", remedy, status)

@@ -1,0 +1,1 @@
+"""What a GGUF file says of itself: header, vocabulary, markers and family."""

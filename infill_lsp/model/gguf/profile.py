@@ -1,0 +1,110 @@
+"""Everything that a prompt needs to know of a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from infill_lsp.model.gguf.families import Family
+from infill_lsp.model.gguf.header import Header, check_complete, read_header
+from infill_lsp.model.gguf.markers import Marker, find_markers, ignored_key, key_fault
+from infill_lsp.model.gguf.splits import parts
+from infill_lsp.model.gguf.vocabulary import Vocabulary
+
+PREFIX_ONLY = "prefix-only"
+
+_STOP_KEYS = ("eot_token_id", "fim_pad_token_id", "fim_rep_token_id", "fim_sep_token_id")
+
+
+@dataclass(frozen=True)
+class Profile:
+    header: Header
+    vocabulary: Vocabulary
+    family: Family
+    markers: Mapping[str, Marker]
+    bos: int | None
+    stops: frozenset[int]
+    warnings: tuple[str, ...]
+
+    @property
+    def can_infill(self) -> bool:
+        return bool(self.markers)
+
+    @property
+    def can_anchor(self) -> bool:
+        """With the suffix first or absent, typing already costs only its own tokens."""
+        return self.can_infill and not self.family.is_suffix_first
+
+    @property
+    def context_length(self) -> int | None:
+        architecture = self.header.get("general.architecture", str)
+        return self.header.get(f"{architecture}.context_length", int)
+
+    def ends_infill(self, token: int) -> bool:
+        known = 0 <= token < len(self.vocabulary)
+        return not known or token in self.stops or self.vocabulary.is_control(token)
+
+    def without_markers(self) -> "Profile":
+        """The same model, prompted with the prefix alone."""
+        return replace(self, family=_prefix_only(self.vocabulary), markers={})
+
+
+def read_profile(path: Path, families: Sequence[Family]) -> Profile:
+    header = read_header(path)
+    check_complete(header)
+    if (split := parts(path))[0] == path:
+        for part in split[1:]:
+            check_complete(read_header(part))
+    # Only the engine tokenizes. We need to know that there are merges, not 12 MB of them.
+    if isinstance(merges := header.metadata.get("tokenizer.ggml.merges"), list):
+        del merges[1:]
+    return profile_of(header, Vocabulary(header), families)
+
+
+def profile_of(header: Header, vocabulary: Vocabulary, families: Sequence[Family]) -> Profile:
+    found = find_markers(header, vocabulary, families)
+    family = found.family or _prefix_only(vocabulary)
+    warnings = list(found.warnings)
+
+    stops = {marker.id for marker in found.markers.values()}
+    stops |= {token for s in family.stops if (token := vocabulary.find(s)) is not None}
+    if (eos := _sentence_token(header, vocabulary, "eos", warnings)) is not None:
+        stops.add(eos)
+    for key in _STOP_KEYS:
+        stop = header.get(f"tokenizer.ggml.{key}", int)
+        if stop is None or stop in stops:
+            continue
+        if fault := key_fault(vocabulary, stop):
+            warnings.append(ignored_key(key, stop, fault))
+        else:
+            stops.add(stop)
+
+    adds_bos = _adds_bos(header, vocabulary, family)
+    bos = _sentence_token(header, vocabulary, "bos", warnings) if adds_bos else None
+    if adds_bos and bos is None:
+        warnings.append("Prompts should begin with a BOS token, but the file names none")
+    return Profile(
+        header, vocabulary, family, found.markers, bos, frozenset(stops), tuple(warnings)
+    )
+
+
+def _prefix_only(vocabulary: Vocabulary) -> Family:
+    return Family(PREFIX_ONLY, order="{prefix}", leading_space=vocabulary.adds_space)
+
+
+def _adds_bos(header: Header, vocabulary: Vocabulary, family: Family) -> bool:
+    users = family.bos if "bos" in family.user_keys else None
+    files = header.get("tokenizer.ggml.add_bos_token", bool)
+    choices = (users, files, family.bos, vocabulary.is_sentencepiece)
+    return next(choice for choice in choices if choice is not None)
+
+
+def _sentence_token(
+    header: Header, vocabulary: Vocabulary, name: str, warnings: list[str]
+) -> int | None:
+    key = f"{name}_token_id"
+    if (token := header.get(f"tokenizer.ggml.{key}", int)) is not None:
+        # Only the range is judged: some files type these as ordinary tokens.
+        if 0 <= token < len(vocabulary):
+            return token
+        warnings.append(ignored_key(key, token, f"{key_fault(vocabulary, token)}"))
+    return vocabulary.find({"bos": "<s>", "eos": "</s>"}[name])

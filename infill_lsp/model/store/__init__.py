@@ -1,0 +1,1 @@
+"""Where models come from: the catalogue, the hub, and those already on disk."""

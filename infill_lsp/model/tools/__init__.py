@@ -1,0 +1,1 @@
+"""Tools that write GGUF files: importing a checkpoint, and stamping markers."""

@@ -1,0 +1,90 @@
+"""Writes a model's checked FIM markers, as keys, into a copy of its file."""
+
+import struct
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import gguf
+
+from infill_lsp.errors import ModelError
+from infill_lsp.model.gguf.markers import ROLE_KEYS, key_fault
+from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.model.gguf.writing import new_file
+from infill_lsp.model.progress import Progress, Report
+
+_PREFIX = "tokenizer.ggml."
+# Old keys too: old tools read no others, and in llama.cpp a wrong old key overrides a new one.
+_MARKER_KEYS = {**ROLE_KEYS, "REPO": ("fim_rep_token_id",), "FILE": ("fim_sep_token_id",)}
+_EOT_KEY = "eot_token_id"
+# llama.cpp stops at whatever these name.
+_STOP_KEYS = (_EOT_KEY, "fim_pad_token_id", "fim_rep_token_id", "fim_sep_token_id")
+_PREAMBLE = struct.Struct("<4sIQQ")
+
+
+def right_keys(profile: Profile) -> dict[str, int | None]:
+    """The value that each key should have. None is for a wrong key that should go."""
+    header, vocabulary = profile.header, profile.vocabulary
+    if missing := [role for role in ROLE_KEYS if role not in profile.markers]:
+        raise ModelError(
+            f"{header.path} has no {' or '.join(missing)} marker, so there are no keys to write",
+            "llama.cpp's infill needs a model with all three; see `infill models list`.",
+        )
+    keys: dict[str, int | None] = {}
+    for key in _STOP_KEYS:
+        token = header.get(_PREFIX + key, int)
+        if token is not None and token not in profile.stops and key_fault(vocabulary, token):
+            keys[key] = None
+    for role, marker in profile.markers.items():
+        keys |= dict.fromkeys(_MARKER_KEYS.get(role, ()), marker.id)
+    # A family's only stop is its end-of-infill token. Among several, EOT belongs to chat.
+    stops = profile.family.stops
+    if len(stops) == 1 and (end := vocabulary.find(stops[0])) is not None:
+        keys[_EOT_KEY] = end
+    return {_PREFIX + key: token for key, token in keys.items()}
+
+
+def stamp(profile: Profile, target: Path, report: Report) -> None:
+    """All but the keys is copied as bytes: tensor offsets count from the start of the data."""
+    header, keys = profile.header, right_keys(profile)
+    if (header.get("split.count", int) or 1) > 1:
+        raise ModelError(
+            f"{header.path} is one part of a split model, which cannot be stamped",
+            "Join the parts with llama.cpp's `llama-gguf-split --merge`, and stamp the result.",
+        )
+    label = f"Writing {target.name}"
+    with new_file(target, header.file_size) as partial:
+        report(Progress(label, 0, header.file_size))
+        with header.path.open("rb") as source, partial.open("wb") as copy:
+            copy.write(_new_header(header.path, keys))
+            source.seek(header.data_start)
+            while chunk := source.read(1 << 22):
+                copy.write(chunk)
+                report(Progress(label, source.tell(), header.file_size))
+
+
+def _new_header(path: Path, keys: Mapping[str, int | None]) -> bytes:
+    try:
+        # Slow on a large vocabulary, but it knows where each entry's bytes lie.
+        reader = gguf.GGUFReader(path)
+    except (ValueError, LookupError) as error:
+        raise ModelError(
+            f"The gguf package cannot read {path} ({error})", "Upgrade it, or check the file."
+        ) from error
+
+    def original(fields: Sequence[gguf.ReaderField]) -> list[bytes]:
+        spans = ((field.offset, sum(part.nbytes for part in field.parts)) for field in fields)
+        return [reader.data[start : start + size].tobytes() for start, size in spans]
+
+    # The reader also lists the preamble's numbers as fields.
+    fields = [field for field in reader.fields.values() if field.offset >= _PREAMBLE.size]
+    entries = original([field for field in fields if field.name not in keys])
+    entries += [_token_entry(key, token) for key, token in keys.items() if token is not None]
+    magic, version, tensor_count, _ = _PREAMBLE.unpack(reader.data[: _PREAMBLE.size].tobytes())
+    preamble = _PREAMBLE.pack(magic, version, tensor_count, len(entries))
+    content = b"".join([preamble, *entries, *original([t.field for t in reader.tensors])])
+    return content + bytes(-len(content) % int(reader.alignment))
+
+
+def _token_entry(key: str, token: int) -> bytes:
+    name = key.encode()
+    return struct.pack(f"<Q{len(name)}sII", len(name), name, gguf.GGUFValueType.UINT32, token)

@@ -1,0 +1,1 @@
+"""Turns what the model says into an edit that fits the text around the cursor."""

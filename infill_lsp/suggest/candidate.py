@@ -1,0 +1,66 @@
+"""What the model has said beyond the typed text, and how sure it was of each part."""
+
+import math
+from dataclasses import dataclass, field
+
+from infill_lsp.engines.protocol import Step, Usage
+from infill_lsp.model.gguf.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Part:
+    """One token's text. `start` is negative where it repeats typed text."""
+
+    start: int
+    end: int
+    probability: float
+    rivals: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass
+class Candidate:
+    typed: str = ""
+    said: str = ""
+    parts: list[Part] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def text(self) -> str:
+        return self.said[len(self.typed) :]
+
+    def add(self, step: Step, forced: str, vocabulary: Vocabulary, *, covering: bool) -> None:
+        """The reply had to begin with `forced`; if `covering`, one token had to hold its end."""
+        owed = forced[len(self.said) :]
+        start = len(self.said) - len(self.typed)
+        self.said += step.text.replace("\r", "")
+        options = {
+            token: (vocabulary.piece(token).decode(errors="replace"), probability)
+            for token, probability in step.likeliest
+            if 0 <= token < len(vocabulary)
+        }
+        options[step.token] = (step.text, step.probability)
+        allowed = [
+            (text, probability)
+            for text, probability in options.values()
+            if text.startswith(owed) or (text and not covering and owed.startswith(text))
+        ]
+        # The typed text is a fact, so only the tokens that agree with it compete.
+        total = sum(probability for _, probability in allowed) if owed else 1.0
+        same = _visible(step.text)
+        agreeing = sum(probability for text, probability in allowed if _visible(text) == same)
+        rivals = tuple((text, p / total) for text, p in allowed if _visible(text) != same and total)
+        end = len(self.said) - len(self.typed)
+        if end > 0:
+            self.parts.append(Part(start, end, min(agreeing / total, 1) if total else 0, rivals))
+
+    def cut(self, end: int) -> None:
+        self.said = self.said[: len(self.typed) + end]
+        self.parts = [part for part in self.parts if part.start < end]
+
+    def confidence(self, end: int) -> float:
+        return math.prod(part.probability for part in self.parts if part.start < end)
+
+
+def _visible(text: str) -> tuple[str, str]:
+    """Tokens that differ only in what follows their line end say the same about this line."""
+    return text.partition("\n")[:2]

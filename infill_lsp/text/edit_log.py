@@ -1,0 +1,44 @@
+"""The latest edits that led to one version of a document."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from infill_lsp.text.edits import TextEdit
+
+_MOST_ENTRIES = 512
+# A larger edit is a new text rather than a change, and would be costly to keep.
+_MOST_CHARACTERS = 1 << 15
+# Unique across documents, so that a guessed edit's version is never taken for a real one.
+_versions = count(1)
+
+
+@dataclass(frozen=True, slots=True)
+class LogEntry:
+    base: int
+    """The version that `edit` was applied to."""
+    edit: TextEdit
+    removed: str
+    at: float
+    """By `time.monotonic`."""
+    is_typed: bool
+    """False for what is known not to be the user's own typing: a reload, an undo, a formatter."""
+
+
+@dataclass(frozen=True)
+class EditLog:
+    entries: tuple[LogEntry, ...] = ()
+    version: int = field(default_factory=_versions.__next__)
+
+    def with_entry(self, entry: LogEntry) -> "EditLog":
+        if len(entry.removed) + len(entry.edit.text) > _MOST_CHARACTERS:
+            return EditLog()
+        return EditLog((*self.entries[1 - _MOST_ENTRIES :], entry))
+
+    def since(self, version: int) -> list[TextEdit] | None:
+        """None if that version is forgotten, or did not lead to this one."""
+        if version == self.version:
+            return []
+        for index in reversed(range(len(self.entries))):
+            if self.entries[index].base == version:
+                return [entry.edit for entry in self.entries[index:]]
+        return None

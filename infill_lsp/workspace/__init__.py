@@ -1,0 +1,1 @@
+"""The one gate for all text that leaves a file."""

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from infill_lsp.cli.progress import download_bar
+from infill_lsp.errors import ModelError
+from infill_lsp.model.store.locate import Progress
+
+FILE = "TabbyML/models/codegemma-2b.Q8_0.gguf"
+
+
+def line_of(listing, name):
+    return next(line.split() for line in listing.splitlines() if line.startswith(name))
+
+
+def test_pull_list_and_rm(models, hub, store):
+    hub.files[FILE] = b"GGUF" * 1000
+    path = store / "codegemma-2b.Q8_0.gguf"
+    assert line_of(models("list").stdout, "codegemma-2b")[1:] == ["~2.7", "GB", "Gemma"]
+
+    pulled = models("pull", "codegemma-2b")
+    assert pulled.stdout == f"{path}\n"
+    assert "(about 2.7 GB, Gemma)" in pulled.stderr
+    assert line_of(models("list").stdout, "codegemma-2b")[1:] == ["4", "kB", "Gemma", "infill"]
+    rows = {row["name"]: row for row in json.loads(models("list", "--json").stdout)}
+    assert (rows["codegemma-2b"]["path"], rows["codegemma-7b"]["path"]) == (str(path), None)
+
+    assert "freeing 4 kB" in models("rm", "codegemma-2b").stderr
+    assert not path.exists()
+    with pytest.raises(ModelError, match="not on disk"):
+        models("rm", "codegemma-2b")
+
+
+@pytest.mark.usefixtures("starter_on_hub")
+@pytest.mark.parametrize(("flags", "size"), [((), "0.5b"), (("--gpu",), "1.5b")])
+def test_pull_says_when_it_settles_for_the_starter(models, store, monkeypatch, flags, size):
+    monkeypatch.setenv("INFILL_GPU_LAYERS", "0")
+    pulled = models("pull", *flags)
+    assert pulled.stdout == f"{store / 'smollm2-135m-q8_0.gguf'}\n"
+    assert f"instead of qwen2.5-coder-{size}" in pulled.stderr
+    assert "cannot see below the cursor" in pulled.stderr
+    assert pulled.stderr.index("Getting the starter") < pulled.stderr.index("model.safetensors")
+
+
+def test_rm_clears_an_unfinished_download(models, hub, store):
+    hub.files[FILE] = b"GGUF" * 1000
+    hub.faults = [("cut", 2000), ("cut", 0)]
+    with pytest.raises(ModelError):
+        models("pull", "codegemma-2b")
+    assert "freeing 2 kB" in models("rm", "codegemma-2b").stderr
+    assert list(store.glob("codegemma*")) == []
+
+
+def test_a_file_that_the_user_replaced_is_neither_trusted_nor_removed(models, hub, store):
+    hub.files[FILE] = b"GGUF" * 1000
+    models("pull", "codegemma-2b")
+    path = store / "codegemma-2b.Q8_0.gguf"
+    path.write_text("<html>")
+    with pytest.raises(ModelError, match=r"not a GGUF model\. Delete it"):
+        models("pull", "codegemma-2b")
+    with pytest.raises(ModelError, match="Delete it yourself"):
+        models("rm", "codegemma-2b")
+    assert path.read_text() == "<html>"
+
+
+@pytest.mark.parametrize(
+    ("terminal", "expected"), [("1", "2.0/4.0 MB"), ("0", "infill: Get [a]\n")]
+)
+def test_progress_is_a_bar_on_a_terminal_and_a_line_in_a_pipe(
+    capsys, monkeypatch, terminal, expected
+):
+    monkeypatch.setenv("TTY_COMPATIBLE", terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    with download_bar():
+        pass
+    assert capsys.readouterr() == ("", "")
+    with download_bar() as report:
+        report(Progress("Get [a]", 0, 4_000_000))
+        report(Progress("Get [a]", 2_000_000, 4_000_000))
+    out, err = capsys.readouterr()
+    assert (out, err.count(expected)) == ("", 1)

@@ -1,0 +1,115 @@
+"""A generation runs on while the typing agrees with it."""
+
+import asyncio
+
+import pytest
+from support.scripted import cursor_in, scripted_session
+
+from infill_lsp.engines.prompt_cache import PromptCacheModel
+from infill_lsp.suggest.ahead import after_enter
+
+
+class Held:
+    """A scripted engine that says each step only when the test lets it."""
+
+    def __init__(self, script, **settings):
+        self.pipeline = scripted_session(script, **settings)
+        self.closed = 0
+        self._permits = asyncio.Semaphore(0)
+        self._generate, self.pipeline.engine.generate = self.pipeline.engine.generate, self._held
+
+    async def _held(self, *arguments):
+        try:
+            async for step in self._generate(*arguments):
+                await self._permits.acquire()
+                yield step
+        finally:
+            self.closed += 1
+
+    async def let(self, steps):
+        for _ in range(steps):
+            self._permits.release()
+        await asyncio.sleep(0.01)
+
+    async def overtaken(self, first, second, steps):
+        """The answer at `second`, asked for when the request at `first` had got `steps` far."""
+        request = asyncio.create_task(self.pipeline.suggest(cursor_in(first), invoked=False))
+        await self.let(steps)
+        request.cancel()
+        request = asyncio.create_task(self.pipeline.suggest(cursor_in(second), invoked=False))
+        await self.let(0)
+        await self.let(100)
+        return (await request)[0].text, len(self.pipeline.engine.prompts)
+
+
+@pytest.mark.parametrize("steps", [0, 1, 4])
+@pytest.mark.parametrize(
+    ("typed", "rest"), [("t▮", "otal(a)"), ("total(▮)", "a"), ("total(a▮", ")")]
+)
+async def test_typing_that_agrees_keeps_the_generation(typed, rest, steps):
+    answer, generations = await Held("total(a)").overtaken("x = ▮", f"x = {typed}", steps)
+    is_far_behind = typed == "total(a▮" and steps < 2
+    assert generations == 1 + is_far_behind
+    assert is_far_behind or answer == rest
+
+
+@pytest.mark.parametrize("steps", [0, 1, 4])
+@pytest.mark.parametrize("second", ["x = q▮", "x =▮", "y = t▮", "x = t▮\nbelow"])
+async def test_any_other_typing_starts_a_new_one(second, steps):
+    assert await Held("total(a)").overtaken("x = ▮", second, steps) == ("total(a)", 2)
+
+
+async def test_a_doubtful_token_is_no_doubt_once_it_is_typed():
+    held = Held([("total", 0.2), " + one"])
+    assert await held.overtaken("x = ▮", "x = total▮", 0) == (" + one", 1)
+
+
+async def test_generation_stops_at_the_first_doubt():
+    pipeline = scripted_session(["total", (" +", 0.2), " one"])
+    assert (await pipeline.suggest(cursor_in("x = ▮"), invoked=False))[0].text == "total"
+    assert pipeline.engine.said.endswith("total +")
+
+
+async def test_a_generation_that_nobody_waits_for_is_ended():
+    held = Held("total(a)")
+    request = asyncio.create_task(held.pipeline.suggest(cursor_in("x = ▮"), invoked=False))
+    await held.let(2)
+    request.cancel()
+    while not held.closed:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
+    assert "total" not in held.pipeline.engine.said
+
+
+async def test_a_guess_that_would_be_costly_is_not_made():
+    pipeline = scripted_session("one", layout="plain")
+    pipeline.engine.prompt_cache = PromptCacheModel()
+    cursor = cursor_in("x = ▮\n" + "below\n" * 20)
+    (shown,) = await pipeline.suggest(cursor, invoked=False)
+    await pipeline.look_ahead(cursor, shown)
+    assert len(pipeline.engine.prompts) == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("  a = 1▮\nz", "  a = 1\n  ▮\nz"),
+        ("f(a▮)", "f(a)\n▮"),
+        ("if a:▮", "if a:\n    ▮"),
+        ("def f():\n  if a:▮", "def f():\n  if a:\n    ▮"),
+        ("def f():\n\tx = [▮", "def f():\n\tx = [\n\t\t▮"),
+    ],
+)
+def test_the_next_line_is_indented_as_the_file_is(before, after):
+    assert after_enter(cursor_in(before)) == cursor_in(after)
+
+
+@pytest.mark.parametrize(("probability", "after"), [(0.1, "sure"), (0.9, "first")])
+async def test_a_fuller_prompt_replaces_silence_but_not_what_is_shown(tmp_path, probability, after):
+    pipeline, cursor = (
+        scripted_session([("first", probability)]),
+        cursor_in("x = ▮", root=tmp_path),
+    )
+    await pipeline.suggest(cursor, invoked=False)
+    pipeline.engine.script = ["sure"]
+    await pipeline.prefill(cursor)
+    assert (await pipeline.suggest(cursor, invoked=False))[0].text == after
