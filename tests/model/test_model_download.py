@@ -94,8 +94,8 @@ def test_cancelling_keeps_what_arrived_and_nothing_that_looks_whole(hub, store):
 
 def test_a_killed_process_leaves_no_model_and_no_lock(hub):
     hub.faults = [("stall", 100_000)]
-    code = f"from infill_lsp.model.store.locate import *; "
-    "fetch_model({NAME!r}, gpu=False, report=print)"
+    code = "from infill_lsp.model.store.locate import *; "
+    code += f"fetch_model({NAME!r}, gpu=False, report=print)"
     with subprocess.Popen([sys.executable, "-uc", code], stdout=subprocess.PIPE) as process:
         assert b"Downloading" in process.stdout.readline()
         process.kill()
