@@ -13,8 +13,7 @@ from infill_lsp.syntax.languages import language_at, language_of_file
 from infill_lsp.syntax.scan import enclosing_lines, indent_width
 from infill_lsp.syntax.trees import Definition, definitions
 from infill_lsp.text.cursor import Cursor
-from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES
-from infill_lsp.workspace.workspace import Workspace
+from infill_lsp.workspace.workspace import IDENTIFIER, MAX_FILE_BYTES, Workspace
 
 _FILES_SEARCHED = 12
 _SIMILAR_SNIPPETS = 10

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infill_lsp.syntax.languages import Language
-from infill_lsp.workspace.index import IDENTIFIER
+from infill_lsp.workspace.workspace import IDENTIFIER
 
 _SEARCHED = 20_000
 

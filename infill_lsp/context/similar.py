@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from infill_lsp.workspace.index import IDENTIFIER
+from infill_lsp.workspace.workspace import IDENTIFIER
 
 _LINES_ABOVE, _LINES_BELOW = 6, 3
 _SHOWN_ABOVE, _SHOWN_BELOW = 2, 3

@@ -1,13 +1,15 @@
 """The open documents and the projects' files, as far as they may be used."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from infill_lsp.text.snapshot import Snapshot
 from infill_lsp.workspace import privacy
-from infill_lsp.workspace.index import MAX_FILE_BYTES, Project
+from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Project
+
+__all__ = ["IDENTIFIER", "MAX_FILE_BYTES", "OpenFile", "Workspace"]
 
 _MOST_OPEN_FILES = 20
 _RECENT_SECONDS = 600
@@ -79,9 +81,39 @@ class Workspace:
         """Blocks. The files that share the most with `names`, and how telling each name is."""
         return self._project(root).rank(names)
 
+    def files_with(self, name: str, root: Path, near: Path | None = None) -> Iterator[Path]:
+        """Blocks. The files and open buffers that hold this identifier and may be quoted."""
+        opened = [file.path for file in self.open_files(root)]
+        for path in dict.fromkeys([*opened, *self._project(root).rank([name])[0]]):
+            if name in IDENTIFIER.findall(self.read(path, root) or ""):
+                yield path
+
+    def stamp(self, path: Path) -> Hashable:
+        """Changes when the buffer, or else the file, changes."""
+        for document in [*self._documents.values()]:
+            if document.path == path:
+                return document.version
+        return _file_stamp(path)
+
+    def rules_stamp(self, path: Path) -> Hashable:
+        """Changes when an ignore file that bears on `path` changes."""
+        names = (privacy.GIT_IGNORE, privacy.INFILL_IGNORE)
+        return tuple(_file_stamp(folder / name) for folder in path.parents for name in names)
+
+    def refuse_if_excluded(self, path: Path) -> None:
+        privacy.refuse_if_excluded(path)
+
     def _project(self, root: Path) -> Project:
         return self._projects.setdefault(root, Project(root))
 
 
 def _edited_at(document: Snapshot) -> float:
     return document.log.entries[-1].at if document.log.entries else 0
+
+
+def _file_stamp(path: Path) -> Hashable:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
