@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.snapshot import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +16,8 @@ class Language:
     ids: Sequence[str] = ()
     files: Sequence[str] = ()
     comment: str = ""
+    comment_end: str = ""
+    lexer: str = ""
     quotes: Sequence[str] = ('"', "'")
     tabs: bool = False
     prose: bool = False
@@ -42,6 +45,11 @@ def language_of_file(name: str) -> Language:
     return next((row for row in _languages() if name.endswith(tuple(row.files))), _UNKNOWN)
 
 
-def language_at(cursor: Cursor) -> Language:
-    named = next((row for row in _languages() if cursor.language in row.ids), None)
-    return named or language_of_file(cursor.path.name if cursor.path else "")
+def language_named(name: str) -> Language | None:
+    """By an editor's name for it, or by the word after a code fence."""
+    return next((row for row in _languages() if name.lower() in row.ids), None)
+
+
+def language_at(document: Cursor | Snapshot) -> Language:
+    path = document.path
+    return language_named(document.language) or language_of_file(path.name if path else "")

@@ -1,12 +1,11 @@
 """What tree-sitter tells of the languages that have a grammar."""
 
-import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import tree_sitter
 
+from infill_lsp.syntax.grammars import encoded, parse
 from infill_lsp.syntax.languages import Language
 
 _LONGEST_SIGNATURE = 400
@@ -19,40 +18,31 @@ class Definition:
     members: tuple["Definition", ...]
 
 
-@cache
-def _grammar(name: str) -> tree_sitter.Language:
-    module, _, function = name.partition(":")
-    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
 def _parse(source: bytes, language: Language) -> tree_sitter.Node:
-    # A parser of its own each time, since the index works in another thread.
-    return tree_sitter.Parser(_grammar(language.grammar)).parse(source).root_node
+    tree = parse(source, language) or parse(b"", language)
+    assert tree
+    return tree.root_node
 
 
 def parses(text: str, language: Language) -> bool:
     """False also when there is no grammar to say."""
-    return bool(language.grammar) and not _parse(_bytes(text), language).has_error
+    return bool(language.definitions) and not _parse(encoded(text), language).has_error
 
 
 def is_in_comment(before: str, after: str, language: Language) -> bool:
     """Docstrings count as comments."""
-    if not language.grammar or not before:
+    if not language.definitions or not before:
         return False
-    offset = len(_bytes(before))
-    root = _parse(_bytes(before + after), language)
+    offset = len(encoded(before))
+    root = _parse(encoded(before + after), language)
     return any(node.start_byte < offset < node.end_byte for node in _comments(root))
 
 
 def comment_lines(text: str, language: Language) -> set[int]:
     """The lines, counted from 0, of comments and docstrings that begin their line."""
-    if not language.grammar:
+    if not language.definitions:
         return set()
-    source = _bytes(text)
+    source = encoded(text)
     return {
         line
         for node in _comments(_parse(source, language))
@@ -77,9 +67,9 @@ def _comments(root: tree_sitter.Node) -> Iterator[tree_sitter.Node]:
 
 def definitions(text: str, language: Language) -> tuple[Definition, ...]:
     """What a file defines at its top level, with the members of its classes."""
-    if not language.grammar:
+    if not language.definitions:
         return ()
-    source = _bytes(text)
+    source = encoded(text)
     return _definitions(_parse(source, language), source, language, depth=0)
 
 

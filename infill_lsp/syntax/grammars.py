@@ -1,0 +1,78 @@
+"""Grammars and their queries, each loaded on first use. Safe to call from any thread."""
+
+import importlib
+import re
+from functools import cache
+from pathlib import Path
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser, Query, QueryCursor, Tree
+
+from infill_lsp.syntax.languages import Language
+
+MAX_NESTING = 150
+"""Some grammars keep their open blocks in a fixed buffer, and overrun it from about 250 on."""
+
+_QUERIES = Path(__file__).with_name("queries")
+_INHERITS = re.compile(r"^; inherits: (.+)", re.MULTILINE)
+_INDENTATION = re.compile(rb"\n[ \t]+")
+# Markdown and YAML can open many blocks on one line: `> > >`, `- - -`.
+_MANY_MARKERS = re.compile(
+    rb"\n(?:[ \t]*+(?:>|(?:[-+*?:]|\d++[.)])[ \t])){%d}" % (MAX_NESTING // 3)
+)
+
+
+@cache
+def grammar_of(language: Language) -> Grammar | None:
+    """None also where the grammar's wheel is not installed."""
+    module, _, function = language.grammar.partition(":")
+    try:
+        return Grammar(getattr(importlib.import_module(module), function)()) if module else None
+    except ImportError:
+        return None
+
+
+def encoded(text: str) -> bytes:
+    """The bytes that a node's offsets count."""
+    return text.encode(errors="replace")
+
+
+def parse(text: str | bytes, language: Language, old_tree: Tree | None = None) -> Tree | None:
+    """None without a grammar, and for text that is nested deeper than `MAX_NESTING`."""
+    source = encoded(text) if isinstance(text, str) else text
+    grammar = grammar_of(language)
+    if grammar is None or _is_too_deep(source):
+        return None
+    parser = Parser(grammar)  # A parser cannot be shared between threads.
+    return parser.parse(source, old_tree) if old_tree else parser.parse(source)
+
+
+def _is_too_deep(source: bytes) -> bool:
+    lines = b"\n" + source
+    return len(set(_INDENTATION.findall(lines))) > MAX_NESTING or bool(_MANY_MARKERS.search(lines))
+
+
+@cache
+def load_query(language: Language, name: str) -> Query | None:
+    """`queries/LANGUAGE/NAME.scm`. A line `; inherits: a, b` adds those folders' files."""
+    grammar, source = grammar_of(language), _query_source(language.name, name)
+    return Query(grammar, source) if grammar and source else None
+
+
+def _query_source(folder: str, name: str) -> str:
+    path = _QUERIES / folder / f"{name}.scm"
+    source = path.read_text("utf-8") if path.is_file() else ""
+    bases = [base.strip() for line in _INHERITS.findall(source) for base in line.split(",")]
+    return "".join(_query_source(base, name) for base in bases) + source
+
+
+def captures(node: Node, language: Language, name: str) -> dict[str, list[Node]]:
+    """The nodes under `node` that a query captures, by the capture's name, in no set order."""
+    query = load_query(language, name)
+    return QueryCursor(query).captures(node) if query else {}
+
+
+def matches(node: Node, language: Language, name: str) -> list[dict[str, list[Node]]]:
+    """The same, with the captures of each match kept together."""
+    query = load_query(language, name)
+    return [found for _, found in QueryCursor(query).matches(node)] if query else []
