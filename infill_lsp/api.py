@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from infill_lsp.engines.local.process import finish_leaving
 from infill_lsp.engines.protocol import Engine
 from infill_lsp.errors import UsageError
 from infill_lsp.settings import strict_settings
@@ -85,4 +86,5 @@ def _run_and_close(loop: asyncio.AbstractEventLoop) -> None:
 
 def _stop(engine: Engine, loop: asyncio.AbstractEventLoop) -> None:
     engine.stop()
+    finish_leaving()
     loop.call_soon_threadsafe(loop.stop)

@@ -29,6 +29,10 @@ class Interrupted(EngineError):
     """The engine's process was killed or froze, through no known fault of the model's."""
 
 
+class RequestRefused(EngineError):
+    """A server turned down this request, as too large or one too many. The next may succeed."""
+
+
 def unreadable_grammar() -> UsageError:
     return UsageError(
         "The engine cannot read the grammar", "Write it in GBNF, with a rule named root."

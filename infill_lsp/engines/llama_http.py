@@ -8,7 +8,7 @@ from contextlib import aclosing, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
-import httpx
+import httpx2
 
 from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
@@ -22,7 +22,7 @@ _SECONDS_TO_NOTICE = 5
 
 
 class LlamaClient:
-    def __init__(self, http: httpx.AsyncClient, context_size: int, slots: int) -> None:
+    def __init__(self, http: httpx2.AsyncClient, context_size: int, slots: int) -> None:
         self.context_size = context_size
         self.abilities = Abilities()
         self.prompt_cache: PromptCacheModel | None = None
@@ -102,7 +102,7 @@ class LlamaClient:
         get another slot and evaluate the whole prompt again."""
         if self._slots > 1 and time.monotonic() - self._abandoned_at < _SECONDS_TO_NOTICE:
             # Asked only because it changes nothing and is answered after the batch in progress.
-            with suppress(httpx.HTTPError, EngineError):
+            with suppress(httpx2.HTTPError, EngineError):
                 await self._http.get("/lora-adapters", params=self._route)
 
     async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
@@ -123,7 +123,7 @@ class LlamaClient:
                             yield event
                             if event.get("stop"):
                                 return
-            raise httpx.ReadError("the stream ended early")
+            raise httpx2.ReadError("the stream ended early")
 
     def explain(self, error: Exception) -> EngineError:
         return EngineError(f"The engine stopped answering ({type(error).__name__})", "Try again.")
@@ -132,7 +132,7 @@ class LlamaClient:
     def _failures(self) -> Iterator[None]:
         try:
             yield
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise self.explain(error) from None
 
 

@@ -25,14 +25,14 @@ def main() -> None:
 
     # A keystroke must not wait 5 ms for each turn of the thread that indexes the project.
     sys.setswitchinterval(0.0005)
-    # httpx would load its own command line, and with it 10 MB of rich, click and pygments.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
 
+    from infill_lsp.engines.local.process import finish_leaving
     from infill_lsp.lsp.server import InfillServer
 
     # Full collections are then quick and frequent, and free the texts of cancelled requests.
     gc.freeze()
     status = InfillServer().serve(sys.stdin.buffer, protocol_output)
+    finish_leaving()
     # A thread may still be blocked on stdin or a download; neither has anything left to save.
     os._exit(status)
 

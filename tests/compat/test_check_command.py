@@ -45,7 +45,7 @@ def test_static_loads_nothing_heavy(tmp_path):
     imported = set(re.findall(r"\| +(\w+)", done.stderr))
     assert done.returncode == 0
     assert "infill_lsp" in imported
-    assert not imported & {"numpy", "gguf", "httpx", "psutil", "xllamacpp"}
+    assert not imported & {"numpy", "gguf", "httpx2", "psutil", "xllamacpp"}
 
 
 def test_real_vocabularies(vocab_folder):

@@ -3,7 +3,7 @@
 import json
 from contextlib import aclosing
 
-import httpx
+import httpx2
 import pytest
 
 from infill_lsp.engines.llama_http import LlamaClient
@@ -18,10 +18,10 @@ async def paths_asked(slots, wait_status=200):
     def answer(request):
         paths.append(request.url.path)
         events = "".join(f"data: {json.dumps({'stop': stop})}\n\n" for stop in (False, True))
-        return httpx.Response(wait_status if paths[-1] == WAIT else 200, text=events)
+        return httpx2.Response(wait_status if paths[-1] == WAIT else 200, text=events)
 
-    async with httpx.AsyncClient(
-        base_url="http://x", transport=httpx.MockTransport(answer)
+    async with httpx2.AsyncClient(
+        base_url="http://x", transport=httpx2.MockTransport(answer)
     ) as http:
         client = LlamaClient(http, 512, slots)
         await client.prefill([1])

@@ -93,6 +93,6 @@ def test_finding_a_model_loads_no_heavy_library():
     code = (
         "import sys, infill_lsp.cli.models; from infill_lsp.model.store.locate import *;"
         "find_model(None, gpu=False); list_models();"
-        "print({'numpy', 'gguf', 'httpx', 'huggingface_hub'} & set(sys.modules))"
+        "print({'numpy', 'gguf', 'httpx2', 'huggingface_hub'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 TOOLS = Path(__file__).parents[2] / ".tools"
@@ -36,8 +36,8 @@ def _serving(command, port, folder, environment):
     try:
         while True:
             assert process.poll() is None, (folder / "log").read_text()
-            with suppress(httpx.TransportError):
-                httpx.get(f"{url}/v1/models", trust_env=False)
+            with suppress(httpx2.TransportError):
+                httpx2.get(f"{url}/v1/models", trust_env=False)
                 break
             time.sleep(0.05)
         yield url

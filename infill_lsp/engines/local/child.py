@@ -15,7 +15,14 @@ from typing import Any
 
 import xllamacpp
 
-from infill_lsp.engines.local.leases import ADDRESS, SOCKET, close_down, door, is_leased
+from infill_lsp.engines.local.leases import (
+    ADDRESS,
+    CANNOT_WRITE,
+    SOCKET,
+    close_down,
+    door,
+    is_leased,
+)
 
 _ERRORS_ONLY = 1
 _WATCH_SECONDS = 1
@@ -85,11 +92,14 @@ def _serve() -> None:
     try:
         server = xllamacpp.Server(parameters)
     except RuntimeError:
-        os._exit(1)  # llama.cpp has logged the cause.
+        os._exit(1 if folder.exists() else CANNOT_WRITE)  # llama.cpp has logged the cause.
     # From here on, its messages could quote the user's code.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    (folder / "unfinished").write_text(server.listening_address)
-    (folder / "unfinished").rename(folder / ADDRESS)
+    try:
+        (folder / "unfinished").write_text(server.listening_address)
+        (folder / "unfinished").rename(folder / ADDRESS)
+    except OSError:
+        os._exit(CANNOT_WRITE)
     watch.join()
 
 

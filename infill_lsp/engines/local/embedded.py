@@ -7,15 +7,16 @@ from contextlib import aclosing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 from infill_lsp.engines.llama_http import LlamaClient, usage_of
+from infill_lsp.engines.local.failures import OutOfMemory
 from infill_lsp.engines.local.leases import SOCKET
 from infill_lsp.engines.local.parameters import bytes_per_token, engine_parameters, fingerprint
-from infill_lsp.engines.local.process import EngineProcess, OutOfMemory
+from infill_lsp.engines.local.process import EngineProcess
+from infill_lsp.engines.local.transport import ProcessTransport
 from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
-from infill_lsp.engines.transport import Transport
 from infill_lsp.errors import EngineError
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.paths import engines_folder
@@ -31,9 +32,9 @@ _STATE_DEPENDS_ON = ("model", "lora", "cache_type", "flash_attention", "n_parall
 class EmbeddedEngine(LlamaClient):
     def __init__(self, process: EngineProcess, address: str, timeout: float) -> None:
         socket = str(process.folder / SOCKET) if address.startswith("unix://") else None
-        http = httpx.AsyncClient(
+        http = httpx2.AsyncClient(
             base_url="http://engine" if socket else address,
-            transport=Transport(socket=socket),
+            transport=ProcessTransport(process, socket),
             # Otherwise HTTP_PROXY would hand the user's code to a proxy.
             trust_env=False,
             # A connection per request: none can go stale, and none is left to close.
@@ -116,7 +117,7 @@ class EmbeddedEngine(LlamaClient):
         return restored
 
     def explain(self, error: Exception) -> EngineError:
-        if self._process.has_ended(0.2):
+        if self._process.has_ended():
             return self._process.explain_end()
         return super().explain(error)
 
@@ -151,9 +152,9 @@ class EmbeddedEngine(LlamaClient):
             try:
                 # This is answered even while the model computes.
                 await self._http.get("/health", timeout=self._patience)
-            except httpx.TimeoutException:
+            except httpx2.TimeoutException:
                 self._process.kill(frozen=True)
-            except httpx.HTTPError:
+            except (httpx2.HTTPError, EngineError):
                 return
             if not self._open_requests:
                 return
@@ -163,7 +164,7 @@ async def _load(
     record: Path | None, parameters: dict[str, Any], settings: Settings
 ) -> tuple[EngineProcess, str]:
     while True:
-        process = EngineProcess.attach(record, parameters)
+        process = await EngineProcess.attach(record, parameters)
         try:
             return process, await process.listening(settings.timeout_seconds)
         except BaseException as error:

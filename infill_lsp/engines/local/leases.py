@@ -16,6 +16,8 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 ADDRESS, LOG, SOCKET = "address", "log", "engine.sock"
+CANNOT_WRITE = 73
+"""The engine's exit status when it cannot write in its folder, and so cannot say why."""
 
 _DOOR_SECONDS = 5
 

@@ -1,22 +1,25 @@
-"""A client's hold on an engine's process, which it started or joined."""
+"""A client's hold on an engine's process, which it started or joined.
+
+Whatever can wait, for the door or for a process to end, does so in a thread or by `await`.
+"""
 
 import asyncio
 import json
 import os
-import re
 import secrets
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from infill_lsp.engines.local import failures
 from infill_lsp.engines.local.leases import (
     ADDRESS,
     LOG,
@@ -27,23 +30,18 @@ from infill_lsp.engines.local.leases import (
     read_record,
     take_lease,
 )
-from infill_lsp.engines.local.wheel import (
-    CHILD_COMMAND,
-    child_environment,
-    explain_wheel_failure,
-    is_illegal_instruction,
-)
+from infill_lsp.engines.local.wheel import CHILD_COMMAND, child_environment
 from infill_lsp.errors import EngineError, Interrupted
 
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes.
-_LOG_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^[\d.]+ [EWI] ")
 _POLL_SECONDS = 0.02
+_DYING_SECONDS = 5
 _LOW_MEMORY_BYTES = 200 << 20
-_REMEDY = "If it happens again, check free memory and run `infill check` on the model."
-
-
-class OutOfMemory(EngineError):
-    """Worth another try with a smaller context."""
+# Ctrl-C in a terminal is for one client, not for the engine that others use. Windows ignores
+# `start_new_session`; there, a hidden console of its own does the same.
+_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+# One thread, so that an engine has gone before the next starts. Python waits for it at exit.
+_DOORKEEPER = ThreadPoolExecutor(1, "engine-door")
 
 
 class EngineProcess:
@@ -60,14 +58,24 @@ class EngineProcess:
         self._lease = take_lease(self.folder)
         # Opened now, because another client may clear the folder away after a failure.
         self._log = (self.folder / LOG).open("rb")
-        self._was_frozen = self._was_memory_low = False
+        self._model_stamp = _stamp(self.parameters["model"])
+        self._was_frozen = self._was_cleaned = self._was_memory_low = False
         if child:
             # It may outlive our lease, and must then not stay behind as a zombie.
             threading.Thread(target=child.wait, daemon=True).start()
 
     @classmethod
-    def attach(cls, record: Path | None, parameters: dict[str, Any]) -> "EngineProcess":
+    async def attach(cls, record: Path | None, parameters: dict[str, Any]) -> "EngineProcess":
         """Join the engine that `record` names, or start one. Without a record it is private."""
+        attaching = _DOORKEEPER.submit(cls._attach, record, parameters)
+        try:
+            return await asyncio.wrap_future(attaching)
+        except asyncio.CancelledError:
+            _DOORKEEPER.submit(lambda: attaching.result()._leave())
+            raise
+
+    @classmethod
+    def _attach(cls, record: Path | None, parameters: dict[str, Any]) -> "EngineProcess":
         if record:
             # A data folder that cannot be written costs only the sharing.
             with suppress(OSError, psutil.Error):
@@ -81,10 +89,8 @@ class EngineProcess:
             with door(record := folder / "engine.json"):
                 return cls._start(record, folder, parameters)
         except OSError as error:
-            raise EngineError(
-                f"The engine cannot be started: {error.strerror}",
-                "Check the free space and permissions of the temporary folder.",
-            ) from None
+            where = tempfile.tempdir or "the temporary folder"
+            raise failures.folder_unusable(where, error.strerror) from None
 
     @classmethod
     def _start(cls, record: Path, folder: Path, parameters: dict[str, Any]) -> "EngineProcess":
@@ -101,8 +107,8 @@ class EngineProcess:
                 stderr=log,
                 cwd=folder,
                 env=child_environment(),
-                # Ctrl-C in a terminal is for one client, not for the engine that others use.
                 start_new_session=True,
+                creationflags=_OWN_CONSOLE,
             )
         assert child.stdin
         with suppress(BrokenPipeError), child.stdin:
@@ -111,7 +117,7 @@ class EngineProcess:
         try:
             record.write_text(json.dumps(found))
         except OSError:
-            process.kill()
+            process._end()
             close_down(record, folder)
             raise
         return process
@@ -132,70 +138,94 @@ class EngineProcess:
             await asyncio.sleep(_POLL_SECONDS)
         return address.read_text()
 
-    def has_ended(self, seconds: float = 0) -> bool:
-        deadline = time.monotonic() + seconds
-        while self._is_alive():
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(_POLL_SECONDS / 5)
+    def require_same_model(self) -> None:
+        """After an idle unload it would read the new file, and get prompts made for the old."""
+        if _stamp(model := self.parameters["model"]) not in (self._model_stamp, None):
+            raise Interrupted(f"{model} has changed", "It is read again for the next request.")
+
+    def has_ended(self) -> bool:
+        if self._child:
+            return self._child.returncode is not None
+        with suppress(psutil.Error):
+            return not self._process.is_running() or self._process.status() == psutil.STATUS_ZOMBIE
         return True
+
+    async def await_end(self, seconds: float) -> None:
+        """For when a connection broke. An engine that lost its files is of no use, and is ended."""
+        if not self.has_ended() and not (self.folder / ADDRESS).exists():
+            self._was_cleaned = True
+            self.kill()
+        deadline = time.monotonic() + (_DYING_SECONDS if self._is_doomed else seconds)
+        while not self.has_ended() and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS / 5)
 
     def kill(self, *, frozen: bool = False) -> None:
         self._was_frozen |= frozen
         with suppress(psutil.Error):
             self._process.kill()
-        self.has_ended(5)
 
     def leave(self) -> None:
         """The last client to leave ends it. Should that fail, it notices by itself."""
-        self._lease.release(force=True)
-        self._log.close()
-        if not self.folder.exists():
-            self.kill()
-            return
-        with suppress(OSError), door(self._record):
-            if self.has_ended() or not is_leased(self.folder):
-                self.kill()
-                close_down(self._record, self.folder)
+        try:
+            _DOORKEEPER.submit(self._leave)
+        except RuntimeError:  # Python is exiting.
+            self._leave()
 
     def explain_end(self) -> EngineError:
         if self._was_frozen:
-            return Interrupted("The engine froze, and was ended", _REMEDY)
-        if is_illegal_instruction(self._status):
-            return explain_wheel_failure(self._status, "")
-        return EngineError(f"The engine stopped: {_ending(self._status)}", _REMEDY)
+            return failures.frozen()
+        # It ends in good order only when it finds no lease, and ours was still held.
+        if self._was_cleaned or self._status == 0:
+            return failures.folder_deleted(self.folder)
+        return failures.explain_end(self._status)
+
+    @property
+    def _is_doomed(self) -> bool:
+        return self._was_frozen or self._was_cleaned
 
     @property
     def _status(self) -> int | None:
         """Only its parent learns this."""
         return self._child.returncode if self._child else None
 
-    def _is_alive(self) -> bool:
-        if self._child:
-            return self._child.returncode is None
-        with suppress(psutil.Error):
-            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
-        return False
+    def _leave(self) -> None:
+        self._lease.release(force=True)
+        self._log.close()
+        if not self.folder.exists():
+            self._end()
+            return
+        with suppress(OSError), door(self._record):
+            if self.has_ended() or self._is_doomed or not is_leased(self.folder):
+                self._end()
+                close_down(self._record, self.folder)
+
+    def _end(self) -> None:
+        self.kill()
+        deadline = time.monotonic() + _DYING_SECONDS
+        while not self.has_ended() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS / 5)
 
     def _explain_failed_load(self) -> EngineError:
-        status, log = self._status, self._log.read().decode(errors="replace")
-        if is_illegal_instruction(status) or "Traceback" in log:
-            return explain_wheel_failure(status, log)
-        lines = [_LOG_PREFIX.sub("", line).strip() for line in log.splitlines()]
-        errors = [line for line in lines if re.search("error|failed|assert", line, re.IGNORECASE)]
-        detail = errors[0][:200] if errors else _ending(status)
-        cause = f"The engine could not load {self.parameters['model']}: {detail}"
-        remedy = "Memory may be short: lower context_size or gpu_layers, or use a smaller model."
-        # The system kills a process when memory runs out.
-        if re.search("alloc|out of memory", log) or (status == -9 and self._was_memory_low):
-            return OutOfMemory(cause, remedy)
-        if not errors and status in (None, -9):
-            return Interrupted(cause, remedy)
-        if "lora" in detail.lower():
-            return EngineError(cause, "Use an adapter that was made for this model.")
-        return EngineError(
-            cause, "The file may be damaged, or too new for this engine; try another."
+        if self._status == 0:
+            return self.explain_end()
+        log = self._log.read().decode(errors="replace")
+        model, was_low = self.parameters["model"], self._was_memory_low
+        return failures.explain_failed_load(
+            model, self.folder, self._status, log, was_memory_low=was_low
         )
+
+
+def finish_leaving() -> None:
+    """Blocks until the engines that this process was the last to leave have ended."""
+    with suppress(RuntimeError, TimeoutError):
+        _DOORKEEPER.submit(lambda: None).result(timeout=2 * _DYING_SECONDS)
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_size, status.st_mtime_ns
+    return None
 
 
 def _is_running(found: dict[str, Any]) -> bool:
@@ -209,12 +239,7 @@ def _private_folder() -> Path:
     """`mkdtemp` makes it 0700, which keeps other users away from the socket."""
     longest = f"{tempfile.gettempdir()}/infill-12345678/{SOCKET}".encode()
     too_long = len(longest) > _LONGEST_SOCKET_PATH and sys.platform != "win32"
-    return Path(tempfile.mkdtemp(prefix="infill-", dir="/tmp" if too_long else None))
-
-
-def _ending(status: int | None) -> str:
-    if status is None:
-        return "its process ended"
-    if status < 0:
-        return f"it ended with signal {-status} ({signal.strsignal(-status)})"
-    return f"it exited with status {status}"
+    parent = Path("/tmp" if too_long else tempfile.gettempdir())
+    # Python remembers the temporary folder, also after it was deleted.
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix="infill-", dir=parent))

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
-import httpx
+import httpx2
 
 from infill_lsp.errors import UsageError
 
@@ -20,7 +20,7 @@ class Address:
 
     @property
     def warning(self) -> str | None:
-        url = httpx.URL(self.root)
+        url = httpx2.URL(self.root)
         if url.scheme == "https" or _is_this_machine(url.host):
             return None
         return (
@@ -32,9 +32,9 @@ class Address:
 def parse_address(text: str) -> Address:
     # No message quotes the text: in a malformed address, a password could be anywhere.
     try:
-        url = httpx.URL(text.strip())
+        url = httpx2.URL(text.strip())
         is_web = url.scheme in ("http", "https") and url.host and (url.port or 0) < 1 << 16
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         is_web = False
     if not is_web or url.query or url.fragment or "@" in url.path:
         raise UsageError("The setting url is not a server's address", _EXAMPLE)

@@ -8,12 +8,10 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import httpx
-import truststore
+import httpx2
 
 from infill_lsp.engines.remote.address import Address, api_key
-from infill_lsp.engines.transport import Transport
-from infill_lsp.errors import EngineError, unreadable_grammar
+from infill_lsp.errors import EngineError, RequestRefused, unreadable_grammar
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.25
@@ -39,21 +37,34 @@ class Refusal(EngineError):
         self.status = status
 
 
+class _RefusedOnce(Refusal, RequestRefused):
+    pass
+
+
+class _Transport(httpx2.AsyncHTTPTransport):
+    """A server may drop an idle connection just as we use it. No request minds being sent twice."""
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        with suppress(httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError):
+            return await super().handle_async_request(request)
+        return await super().handle_async_request(request)
+
+
 class Remote:
     def __init__(self, address: Address, timeout: float) -> None:
         self.name = f"The server at {address.root}"
         self._timeout = timeout
         self._loop = asyncio.get_running_loop()
         key = api_key()
-        self.http = httpx.AsyncClient(
+        self.http = httpx2.AsyncClient(
             base_url=address.root,
             auth=None if key else address.login,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            transport=Transport(tls=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
+            transport=_Transport(),
             # A proxy or a redirect would take the user's code to a host that they did not name.
             trust_env=False,
             follow_redirects=False,
-            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
             event_hooks={"response": [self._check]},
         )
 
@@ -96,7 +107,7 @@ class Remote:
                             return
                         if data and not line.startswith((b":", b"event:", b"id:", b"retry:")):
                             yield self._parse(data)
-            raise httpx.ReadError("the stream ended early")
+            raise httpx2.ReadError("the stream ended early")
 
     def choose_model(self, names: Sequence[str], wanted: str | None) -> str:
         if wanted is None and len(names) == 1:
@@ -115,22 +126,22 @@ class Remote:
     def failures(self) -> Iterator[None]:
         try:
             yield
-        except (httpx.HTTPError, ssl.SSLError, *_NOT_UNDERSTOOD) as error:
+        except (httpx2.HTTPError, ssl.SSLError, *_NOT_UNDERSTOOD) as error:
             raise self.explain(error) from None
 
     def explain(self, error: Exception) -> EngineError:
         """Never the error's own text, which can quote what was sent or received."""
-        if isinstance(error, httpx.ConnectError) and "certificate" in str(error).lower():
+        if isinstance(error, httpx2.ConnectError) and "certificate" in str(error).lower():
             cause = "has a certificate that this system does not trust"
             remedy = "Add its authority to the system's certificates, and check the host's name."
-        elif isinstance(error, httpx.ConnectError) and "[SSL" in str(error):
+        elif isinstance(error, httpx2.ConnectError) and "[SSL" in str(error):
             cause, remedy = "does not speak TLS", "Check whether `url` should begin with http://."
-        elif isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ssl.SSLError):
+        elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | ssl.SSLError):
             cause, remedy = "cannot be reached", "Start it, or check `url`."
-        elif isinstance(error, httpx.TimeoutException):
+        elif isinstance(error, httpx2.TimeoutException):
             cause = f"was silent for {self._timeout:g} s"
             remedy = "Check its load, or raise timeout_seconds."
-        elif isinstance(error, httpx.TransportError):
+        elif isinstance(error, httpx2.TransportError):
             cause, remedy = "broke off its answer", "Look at its log, and check `url` and `engine`."
         else:
             cause, remedy = "sent an answer that makes no sense", _CHECK_URL
@@ -147,7 +158,7 @@ class Remote:
             raise EngineError(f"{self.name} reported an error", "Look at its log.")
         return reply
 
-    async def _check(self, response: httpx.Response) -> None:
+    async def _check(self, response: httpx2.Response) -> None:
         if response.is_success:
             return
         status = response.status_code
@@ -161,4 +172,5 @@ class Remote:
                 raise unreadable_grammar()
             if any(words in complaint for words in (b"context size", b"context length")):
                 cause, remedy = "has no room for the prompt", "Lower context_size."
-        raise Refusal(f"{self.name} {cause} (HTTP {status})", remedy, status)
+        kind = _RefusedOnce if status in (400, 429) else Refusal
+        raise kind(f"{self.name} {cause} (HTTP {status})", remedy, status)

@@ -6,13 +6,11 @@ check what it downloaded against the hash, and describes the user's machine in i
 
 import hashlib
 import re
-import ssl
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-import httpx
-import truststore
+import httpx2
 
 from infill_lsp.errors import ModelError
 from infill_lsp.model.gguf import writing
@@ -58,9 +56,9 @@ def download(repo: str, file: str, target: Path, report: Report) -> None:
                 version = _ask_version(client, url)
                 partial = _prepare_partial(target, version)
                 _receive_all(client, url, partial, version, f"Downloading {target.name}", report)
-        except httpx.HTTPStatusError as error:
+        except httpx2.HTTPStatusError as error:
             raise _status_error(error.response, repo, file) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise _network_error(error, file) from None
         if fault := _fault(partial, version, target.name, report):
             partial.unlink()
@@ -68,29 +66,27 @@ def download(repo: str, file: str, target: Path, report: Report) -> None:
         writing.publish(partial, target)
 
 
-def _client() -> httpx.Client:
+def _client() -> httpx2.Client:
     if hub_settings.is_offline():
         raise DownloadError("HF_HUB_OFFLINE forbids downloads", "Unset it.")
     headers = {"User-Agent": "infill-lsp", "Accept-Encoding": "identity"}
     if token := hub_settings.token():
-        # httpx drops this header when a redirect leaves the host.
+        # httpx2 drops this header when a redirect leaves the host.
         headers["Authorization"] = f"Bearer {token}"
     try:
-        return httpx.Client(
+        return httpx2.Client(
             headers=headers,
             timeout=hub_settings.stall_seconds(),
-            # The system's certificates, which is where a company installs its proxy's.
-            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             max_redirects=_MOST_REDIRECTS,
         )
-    except (ValueError, ImportError, httpx.InvalidURL):
+    except (ValueError, ImportError, httpx2.InvalidURL):
         raise DownloadError(
             "The proxy settings cannot be used",
             "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY; a proxy is written http://host:port.",
         ) from None
 
 
-def _ask_version(client: httpx.Client, url: str) -> _Version:
+def _ask_version(client: httpx2.Client, url: str) -> _Version:
     response = client.head(url)
     if response.status_code == 401 and "Authorization" in client.headers:
         del client.headers["Authorization"]  # An expired token must not block a public file.
@@ -107,7 +103,7 @@ def _ask_version(client: httpx.Client, url: str) -> _Version:
     size = headers.get("X-Linked-Size") or headers.get("Content-Length", "")
     has_size = size.isdecimal() and ("X-Linked-Size" in headers or not response.is_redirect)
     # A CDN's own ETag can look like a SHA-256 without being the file's.
-    from_hub = "X-Linked-Etag" in headers or response.url.netloc == httpx.URL(url).netloc
+    from_hub = "X-Linked-Etag" in headers or response.url.netloc == httpx2.URL(url).netloc
     is_digest = from_hub and re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", etag)
     return _Version(etag, int(size) if has_size else None, etag if is_digest else None)
 
@@ -124,7 +120,7 @@ def _prepare_partial(target: Path, version: _Version) -> Path:
 
 
 def _receive_all(
-    client: httpx.Client, url: str, partial: Path, version: _Version, label: str, report: Report
+    client: httpx2.Client, url: str, partial: Path, version: _Version, label: str, report: Report
 ) -> None:
     """Reconnect for as long as each connection gets further than the last."""
     while True:
@@ -134,12 +130,12 @@ def _receive_all(
         try:
             _receive(client, url, partial, Progress(label, before, version.size), report)
             return
-        except httpx.TransportError:
+        except httpx2.TransportError:
             if partial.stat().st_size <= before:
                 raise
 
 
-def _receive(client: httpx.Client, url: str, partial: Path, at: Progress, report: Report) -> None:
+def _receive(client: httpx2.Client, url: str, partial: Path, at: Progress, report: Report) -> None:
     headers = {"Range": f"bytes={at.done}-"} if at.done else {}
     with client.stream("GET", url, headers=headers, follow_redirects=True) as response:
         response.raise_for_status()
@@ -169,7 +165,7 @@ def _fault(partial: Path, version: _Version, name: str, report: Report) -> str |
     return None
 
 
-def _status_error(response: httpx.Response, repo: str, file: str) -> DownloadError:
+def _status_error(response: httpx2.Response, repo: str, file: str) -> DownloadError:
     status = response.status_code
     page = f"{hub_settings.public_endpoint()}/{repo}"
     if response.headers.get("X-Error-Code") == "GatedRepo":
@@ -192,14 +188,14 @@ def _status_error(response: httpx.Response, repo: str, file: str) -> DownloadErr
 
 
 def _network_error(error: Exception, file: str) -> DownloadError:
-    if isinstance(error, httpx.TimeoutException):
+    if isinstance(error, httpx2.TimeoutException):
         return DownloadError(
             f"The download of {file} stalled for {hub_settings.stall_seconds():g} s",
             "Check the network and try again: it resumes.",
         )
-    if isinstance(error, httpx.ProxyError):
+    if isinstance(error, httpx2.ProxyError):
         return DownloadError(f"The proxy refused the connection ({error})", "Check HTTPS_PROXY.")
-    if not isinstance(error, httpx.ConnectError):
+    if not isinstance(error, httpx2.ConnectError):
         # The library's text may quote the server's bytes, and so anything that we sent.
         return DownloadError(
             f"The download of {file} broke off ({type(error).__name__})", "Try again: it resumes."

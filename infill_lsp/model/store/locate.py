@@ -54,6 +54,11 @@ class Listed:
     """Bytes on disk; without a `path`, the approximate size of the download."""
     licence: str | None
     store: str | None
+    default_for: str | None = None
+    """Where it is downloaded if no model is named: on a "cpu", or with a "gpu"."""
+
+    def is_default(self, *, gpu: bool) -> bool:
+        return self.default_for == ("gpu" if gpu else "cpu")
 
 
 def find_model(name: str | None, *, gpu: bool, local_folder: Path | None = None) -> Located | None:
@@ -113,7 +118,8 @@ def list_models(local_folder: Path | None = None) -> list[Listed]:
         else:
             size = entry.megabytes and entry.megabytes * 10**6
             row = Listed(entry.name, entry.description, None, size, entry.licence, None)
-        rows[entry.name] = replace(row, name=entry.name)
+        role = entry.role if entry.role in ("cpu", "gpu") else None
+        rows[entry.name] = replace(row, name=entry.name, default_for=role)
     seen = {row.path for row in rows.values()}
     for found in on_disk:
         if found.path not in seen:

@@ -17,6 +17,7 @@ from support.lsp_client import has_ended
 
 from infill_lsp.engines.local import wheel
 from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.engines.local.process import finish_leaving
 from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.errors import EngineError
 from infill_lsp.model.gguf.families import load_families
@@ -113,6 +114,7 @@ async def test_it_listens_only_in_a_private_folder_that_goes_with_it(greeter):
     assert child.net_connections("inet") == []
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     engine.stop()
+    finish_leaving()
     assert not child.is_running()
     assert not folder.exists()
 

@@ -12,7 +12,7 @@ from support.stand_in import FIRST_MARKER, PATHS, QUOTED, StandIn, tokenize
 
 from infill_lsp.engines.remote import chat, connecting
 from infill_lsp.engines.remote.address import parse_address, public_url
-from infill_lsp.errors import EngineError, UsageError
+from infill_lsp.errors import EngineError, RequestRefused, UsageError
 from infill_lsp.settings import Settings
 from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.text.cursor import Cursor
@@ -53,6 +53,7 @@ async def test_a_fault_is_one_line_that_quotes_nothing(kind, fault):
                 await pipeline.complete(GAP)
     assert QUOTED not in str(raised.value)
     assert len(server.streamed) == 1
+    assert isinstance(raised.value, RequestRefused) == (fault in (400, 429))
     assert ("redirects" in str(raised.value)) == (fault == 307)
 
 

@@ -1,0 +1,101 @@
+"""What happens around an engine's process: a held door, its files cleaned away, a new model."""
+
+import asyncio
+import shutil
+import tempfile
+from contextlib import asynccontextmanager
+
+import pytest
+from support import tiny
+from support.lsp_client import engines_of
+
+from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.engines.local.leases import door
+from infill_lsp.engines.local.process import finish_leaving
+from infill_lsp.errors import EngineError, Interrupted
+from infill_lsp.model.gguf.families import load_families
+from infill_lsp.model.gguf.profile import read_profile
+from infill_lsp.settings import Settings
+
+FULL_DISK = """
+import resource, sys
+if "infill_lsp.engines.local.child" in sys.orig_argv:
+    sys.dont_write_bytecode = True
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+"""
+
+
+def start(model):
+    return EmbeddedEngine.start(read_profile(model, load_families()), Settings(), gpu=False)
+
+
+@asynccontextmanager
+async def running(model):
+    engine = await start(model)
+    try:
+        assert await engine.tokenize(["hello"])
+        yield engine
+    finally:
+        engine.stop()
+        finish_leaving()
+
+
+@pytest.fixture
+def temporary_folder(monkeypatch):
+    folder = tempfile.mkdtemp()  # Short enough for a socket, unlike tmp_path.
+    monkeypatch.setattr(tempfile, "tempdir", folder)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+async def test_the_loop_runs_while_another_process_holds_the_door(greeter, infill_home):
+    held = door(infill_home / "engines" / "any.json")
+    with held:
+        starting = asyncio.create_task(start(greeter))
+        await asyncio.sleep(0.1)
+        # Had it waited on the loop, it would have given up the door and started a private engine.
+        assert engines_of(infill_home) == []
+    engine = await starting
+    with held:
+        engine.stop()
+        await asyncio.sleep(0.05)
+    finish_leaving()
+    assert engines_of(infill_home) == []
+    assert list((infill_home / "engines").glob("*.json")) == []
+
+
+async def test_a_start_that_is_cancelled_at_the_door_leaves_no_engine(greeter, infill_home):
+    with door(infill_home / "engines" / "any.json"):
+        starting = asyncio.create_task(start(greeter))
+        await asyncio.sleep(0.1)
+        starting.cancel()
+        await asyncio.wait([starting])
+    finish_leaving()
+    assert engines_of(infill_home) == []
+
+
+async def test_a_deleted_temporary_folder_is_named_and_made_again(greeter, temporary_folder):
+    async with running(greeter) as engine:
+        shutil.rmtree(temporary_folder)
+        with pytest.raises(Interrupted, match=f"files in {temporary_folder} were deleted"):
+            await engine.tokenize(["hello"])
+    async with running(greeter):
+        pass
+
+
+async def test_a_full_temporary_folder_is_named(greeter, temporary_folder, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(FULL_DISK)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(EngineError, match=f"cannot write in {temporary_folder}: it is full"):
+        await start(greeter)
+
+
+async def test_a_model_that_was_moved_over_the_file_is_read_again(greeter, tmp_path):
+    model = shutil.copy(greeter, tmp_path / "m.gguf")
+    async with running(model) as engine:
+        vocab = tiny.sentencepiece("leak")
+        tiny.write_model(tmp_path / "new.gguf", vocab).replace(model)
+        with pytest.raises(Interrupted, match="has changed"):
+            await engine.tokenize(["leak"])
+    async with running(model) as engine:
+        assert (await engine.tokenize(["leak"]))[0][-1] == vocab["leak"]
