@@ -1,9 +1,10 @@
-"""Ratios with 95% confidence intervals."""
+"""Ratios and medians with 95% confidence intervals."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 _RESAMPLES = 4000
 
@@ -28,10 +29,27 @@ def ratio(rows: Iterable[tuple[str, float, float]]) -> Estimate | None:
     numerator, denominator = groups.sum(axis=0)
     if not denominator:
         return None
-    weights = np.random.default_rng(0).multinomial(
-        len(groups), [1 / len(groups)] * len(groups), _RESAMPLES
-    )
-    totals = weights @ groups
+    totals = _resampled(len(groups)) @ groups
     totals = totals[totals[:, 1] > 0]
-    low, high = np.percentile(totals[:, 0] / totals[:, 1], (2.5, 97.5))
-    return Estimate(*(round(float(x), 4) for x in (numerator / denominator, low, high)))
+    return _estimate(numerator / denominator, totals[:, 0] / totals[:, 1])
+
+
+def median(rows: Iterable[tuple[str, float]]) -> Estimate | None:
+    """For rows of (group, value), with the same bootstrap."""
+    listed = list(rows)
+    if not listed:
+        return None
+    names, groups = np.unique([group for group, _ in listed], return_inverse=True)
+    values = np.array([value for _, value in listed])
+    resamples = (np.repeat(values, times[groups]) for times in _resampled(len(names)))
+    return _estimate(float(np.median(values)), np.array([np.median(one) for one in resamples]))
+
+
+def _resampled(groups: int) -> NDArray[np.int64]:
+    """How often each resample holds each group."""
+    return np.random.default_rng(0).multinomial(groups, [1 / groups] * groups, _RESAMPLES)
+
+
+def _estimate(value: float, resamples: NDArray[np.float64]) -> Estimate:
+    low, high = np.percentile(resamples, (2.5, 97.5))
+    return Estimate(*(round(float(x), 4) for x in (value, low, high)))

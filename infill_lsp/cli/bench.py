@@ -10,6 +10,7 @@ import typer
 from rich.table import Table
 
 from infill_lsp.cli import options
+from infill_lsp.cli.bench_commits import commits
 from infill_lsp.cli.bench_typing import require_embedded, typing
 from infill_lsp.cli.output import console, print_json
 from infill_lsp.errors import UsageError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Measure the suggestions, beside those of the llama.vim plugin.", no_args_is_help=True
 )
+app.command()(commits)
 app.command()(typing)
 
 

@@ -126,14 +126,16 @@ def _print_figures(
     if not screen.is_terminal:
         screen.width = 120
     for name, side in figures.items():
-        table = Table(name, "n", "median", "95th", "tokens", "overhead", "shown", box=None)
+        columns = ("n", "median", "95th", "tokens", "overhead", "shown", "median if shown")
+        table = Table(name, *columns, box=None)
         if name == OURS and quicker:
             table.add_column("quicker")
         for case, waits in side.cases.items():
             times = (format_wait(waits.median_ms), format_wait(waits.p95_ms))
             costs = (f"{waits.tokens:.0f}", format_wait(waits.overhead_ms), f"{waits.shown:.0%}")
             ratio = [f"{quicker[case]:g}×"] if name == OURS and case in quicker else []
-            table.add_row(case, str(waits.count), *times, *costs, *ratio)
+            shown = "-" if waits.shown_median_ms is None else format_wait(waits.shown_median_ms)
+            table.add_row(case, str(waits.count), *times, *costs, shown, *ratio)
         chars = side.characters
         screen.print(table)
         screen.print(

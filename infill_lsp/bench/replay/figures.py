@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from infill_lsp.bench.baseline import start_baseline
+from infill_lsp.bench.plugin import Plugin
 from infill_lsp.bench.replay.editor import open_editor
 from infill_lsp.bench.replay.episodes import Episode
-from infill_lsp.bench.replay.plugin import Plugin
 from infill_lsp.bench.replay.side import BASELINE, OURS
 from infill_lsp.bench.replay.typist import CASES, THROUGH, Record, Sample, Typist
 from infill_lsp.settings import Settings
@@ -27,6 +27,8 @@ class Waits:
     tokens: float
     overhead_ms: float
     shown: float
+    shown_median_ms: float | None
+    """Of those requests alone, since silence is quick."""
 
 
 @dataclass(frozen=True)
@@ -98,5 +100,8 @@ def _waits(samples: Sequence[Sample]) -> Waits:
     tokens = [sample.answer.tokens for sample in samples]
     overheads = [sample.wait_ms - sample.answer.engine_ms for sample in samples]
     values = np.median(waits), np.percentile(waits, 95), np.median(tokens), np.median(overheads)
-    shown = np.mean([bool(sample.answer.text) for sample in samples])
-    return Waits(len(samples), *(round(float(value), 2) for value in (*values, shown)))
+    shown = [sample.wait_ms for sample in samples if sample.answer.text]
+    median, p95, evaluated, overhead = (round(float(value), 2) for value in values)
+    share = round(len(shown) / len(samples), 2)
+    shown_median = round(float(np.median(shown)), 2) if shown else None
+    return Waits(len(samples), median, p95, evaluated, overhead, share, shown_median)

@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections import deque
+from dataclasses import replace
 
 import psutil
 
-from infill_lsp.bench.baseline import ask_baseline
+from infill_lsp.bench.baseline import DEFAULT_WINDOW, Window, ask_baseline, is_repeat
 from infill_lsp.bench.replay.side import Answer
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.text.cursor import Cursor
@@ -16,9 +17,10 @@ _MOST_TYPED_THROUGH = 128
 
 
 class Plugin:
-    def __init__(self, engine: EmbeddedEngine, seed: int) -> None:
+    def __init__(self, engine: EmbeddedEngine, seed: int, window: Window = DEFAULT_WINDOW) -> None:
         self._engine = engine
         self._seed = seed
+        self._window = window
         self._cache: deque[tuple[Cursor, str]] = deque(maxlen=_REMEMBERED)
         self._request: asyncio.Task[Answer] | None = None
 
@@ -35,12 +37,19 @@ class Plugin:
         if self._request:
             await asyncio.shield(self._request)
 
+    async def stop(self) -> None:
+        if self._request:
+            self._request.cancel()
+            await asyncio.gather(self._request, return_exceptions=True)
+
     def processes(self) -> dict[str, psutil.Process]:
         return {"engine": psutil.Process(self._engine.pid)}
 
-    async def _ask_engine(self, cursor: Cursor) -> Answer:
+    async def _ask_engine(self, cursor: Cursor, prefetch_for: Cursor | None = None) -> Answer:
         started = time.perf_counter()
-        text, usage = await ask_baseline(self._engine, cursor, self._seed)
+        text, usage = await ask_baseline(
+            self._engine, cursor, self._seed, self._window, prefetch_for
+        )
         self._cache.appendleft((cursor, text))
         return Answer(text, usage.evaluated_tokens, (time.perf_counter() - started) * 1000)
 
@@ -53,3 +62,24 @@ class Plugin:
                 if (asked.key, asked.text) == (cursor.key, without):
                     return text[len(typed) :]
         return None
+
+
+class FullPlugin(Plugin):
+    """Also hides repeats, and prefetches what follows the suggestion on screen."""
+
+    def __init__(
+        self, engine: EmbeddedEngine, seed: int, window: Window, *, prefetches: bool
+    ) -> None:
+        super().__init__(engine, seed, window)
+        self._prefetches = prefetches
+
+    async def ask(self, cursor: Cursor) -> Answer:
+        answer = await super().ask(cursor)
+        if not answer.text.strip() or is_repeat(answer.text, cursor):
+            return replace(answer, text="")
+        before = cursor.text[: cursor.offset] + answer.text
+        accepted = replace(cursor, text=before + cursor.text[cursor.offset :], offset=len(before))
+        is_idle = self._request is None or self._request.done()
+        if self._prefetches and is_idle and self._recall(accepted) is None:
+            self._request = asyncio.create_task(self._ask_engine(accepted, cursor))
+        return answer
