@@ -1,38 +1,48 @@
 """Hides lines of a repository's code."""
 
 import random
+from collections import Counter
 from pathlib import Path
 
 from infill_lsp.bench.cases import Case
-from infill_lsp.context.imports import files_named, imports_of
+from infill_lsp.context.files import File, Files
+from infill_lsp.context.modules import bound_name
+from infill_lsp.context.names import Module, Names
 from infill_lsp.errors import InfillError
 from infill_lsp.syntax.languages import language_of_file
 from infill_lsp.syntax.scan import indentation
-from infill_lsp.syntax.trees import comment_lines, definitions
+from infill_lsp.syntax.symbols import comment_lines
 from infill_lsp.text.cursor import Cursor
-from infill_lsp.workspace.index import IDENTIFIER, Project
+from infill_lsp.workspace.workspace import IDENTIFIER, Workspace
 
 AT_INDENTATION, MID_LINE = "indentation", "mid-line"
 
 _SHORTEST, _LONGEST = 8, 120
+# A name that many files define, such as `len` or `toString`, is seldom the project's own.
+_MOST_DEFINERS = 3
 
 
 def sample_lines(root: Path, count: int, seed: int, *, cross_file: bool = False) -> list[Case]:
     """Two cases a line: the cursor at its indentation, and at a random character of it."""
-    project = Project(root.resolve())
-    texts = {path: project.read(path) or "" for path in project.files}
-    lines = [(path, number) for path, text in texts.items() for number in code_lines(path, text)]
+    root, workspace = root.resolve(), Workspace()
+    files = {
+        path: File(path, workspace.read(path, root) or "", language_of_file(path.name))
+        for path in sorted(workspace.files(root))
+    }
+    lines = [(path, n) for path, file in files.items() for n in code_lines(path, file.text)]
     if not lines:
         raise InfillError(f"{root} holds no code to hide", "Name a folder of source files.")
     random.Random(seed).shuffle(lines)
     chosen: dict[tuple[Path, int], list[Case]] = {}
     foreign: dict[Path, set[str]] = {}
+    definers = Counter(name for file in files.values() for name in _defined(file))
     for path, number in lines:
         if len(chosen) == count:
             break
         if path not in foreign:
-            foreign[path] = _imported_definitions(path, texts, project.root)
-        pair = _hide(project.root, path, texts[path], number, seed, foreign[path])
+            names = Names(Files(workspace, root, path, files[path].language))
+            foreign[path] = _foreign_names(files[path], names, definers)
+        pair = _hide(root, path, files[path].text, number, seed, foreign[path])
         if pair[0].crosses_files or not cross_file:
             chosen[path, number] = pair
     return [case for line in sorted(chosen) for case in chosen[line]]
@@ -46,22 +56,25 @@ def code_lines(path: Path, text: str) -> list[int]:
         for number, line in enumerate(text.split("\n"))
         if _SHORTEST <= len(line.strip()) <= _LONGEST
         and number not in comments
-        and not line.lstrip().startswith(language.comment)
+        and not (language.comment and line.lstrip().startswith(language.comment))
     ]
 
 
-def _imported_definitions(path: Path, texts: dict[Path, str], root: Path) -> set[str]:
-    """Names that are defined in the project files that this one imports, and not in itself."""
+def _defined(file: File) -> set[str]:
+    return {one.name for one in file.symbols.definitions if not one.scope}
 
-    def defined(file: Path) -> set[str]:
-        found = definitions(texts.get(file, ""), language_of_file(file.name))
-        return {part.name for outer in found for part in (outer, *outer.members)}
 
-    language = language_of_file(path.name)
-    imports = imports_of(texts[path], language)
-    files = {file for item in imports for file in files_named(item, path, root, language)}
-    imported = {name for item in imports for name in item.names}
-    return {name for file in files for name in defined(file)} - (defined(path) - imported)
+def _foreign_names(file: File, names: Names, definers: Counter[str]) -> set[str]:
+    """Names that its imports, its includes or its package define, and it does not."""
+    paths = set(names.visible(file))
+    for item in file.symbols.imports:
+        found = names.find(bound_name(item, file.language), file)
+        files = found.files if isinstance(found, Module) else [one.file for one in found]
+        paths.update(other.path for other in files)
+    imported = {bound_name(item, file.language) for item in file.symbols.imports}
+    own = {one.name for one in file.symbols.definitions} - imported
+    others = {name for path in paths - {file.path} for name in _defined(names.files[path])}
+    return {name for name in others - own if definers[name] <= _MOST_DEFINERS}
 
 
 def _hide(

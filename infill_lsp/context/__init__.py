@@ -1,1 +1,23 @@
-"""Snippets from outside the prompt's window."""
+"""What the model is told about code outside the prompt's window.
+
+`gather` takes one snippet from each of `SOURCES` in turn, and the caller fills its budget in that
+order. A source is a function from a `Site` to its snippets, best first:
+
+    def changelog(site: Site) -> Iterator[Snippet]:
+        if root := site.cursor.root:
+            if text := site.workspace.read(root / "CHANGES.md", root):
+                yield Snippet("CHANGES.md", text[:300])
+
+`excerpts` quote code as it stands, and `definitions` list signatures. For `cart.total(▮`, the
+latter work like this:
+
+    expressions   reads the chain ("cart", "total") off the unfinished line
+    receivers     finds the local `cart`, declared as a `Cart`, and later that type's members
+    names         finds `Cart` among the file's imports, through re-exports, or in its package
+    modules       says which file `shop.cart` is
+    listing       writes the signature of `total`, with the first line of its documentation
+
+None of them knows a language. What is a definition or an import is in `syntax/queries/`, and how
+names are found is in `conventions.toml`. All text comes from the `Workspace`, which decides what
+may be quoted. `hint.definition_at` is the same lookup in 200 characters, for the prompt's tail.
+"""

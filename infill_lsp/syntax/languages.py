@@ -23,11 +23,7 @@ class Language:
     prose: bool = False
     code: bool = True
     function: str = ""
-    imports: Sequence[str] = ()
-    modules: Sequence[str] = ()
-    dotted: bool = False
     grammar: str = ""
-    definitions: Sequence[str] = ()
 
 
 _UNKNOWN = Language(code=False)

@@ -1,0 +1,145 @@
+"""Finds the definition that a name refers to, following imports, packages and re-exports."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from infill_lsp.context.conventions import conventions_of
+from infill_lsp.context.files import File, Files
+from infill_lsp.context.modules import bound_name, common_length, parts_of
+from infill_lsp.syntax.imports import Import
+from infill_lsp.syntax.symbols import Definition, Kind
+
+_MOST_VISIBLE = 100
+_MOST_SEARCHED = 16
+_MOST_CONSIDERED = 2000
+_REEXPORTS = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    file: File
+    definition: Definition
+
+
+@dataclass(frozen=True)
+class Module:
+    """It has no files if it is not the project's own."""
+
+    files: tuple[File, ...]
+
+
+class Names:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._visible: dict[File, list[Path]] = {}
+        self._found: dict[tuple[str, File, bool], list[Found] | Module] = {}
+
+    def find(self, name: str, file: File, *, search: bool = True) -> list[Found] | Module:
+        """What a name means at the top level of `file`. There are several if it is overloaded."""
+        key = name, file, search and conventions_of(file.language).search
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
+
+    def _find(self, name: str, file: File, search: bool) -> list[Found] | Module:
+        item = import_of(name, file)
+        if item is None:
+            found = defined(name, [file]) or defined(
+                name, self._likeliest(name, self.visible(file))
+            )
+        elif isinstance(imported := self.imported(item, file), Module):
+            is_external = re.match(conventions_of(file.language).external, item.module)
+            if imported.files or is_external or not search:
+                return imported
+            found, name = [], _original_name(item, file)
+        else:
+            found = imported
+        if search and not found:
+            paths = islice(self.files.holding(name, file.path), _MOST_CONSIDERED)
+            here = file.path.parts
+            nearest = sorted(paths, key=lambda path: (-common_length(path.parts, here), path))
+            found = defined(name, islice(self._likeliest(name, nearest), _MOST_SEARCHED))
+        return found or (Module(()) if item else [])
+
+    def imported(self, item: Import, file: File, depth: int = 0) -> list[Found] | Module:
+        name = _original_name(item, file)
+        files = [*self._likeliest(name, self.files.named_by(item, file.path))]
+        conventions = conventions_of(file.language)
+        if item.name or conventions.search:
+            # A static import, or a variant of an enum, is a member.
+            found = self.exported(name, files, depth) or defined(name, files, owned=True)
+        else:
+            # JavaScript's default import is mostly called as it is defined.
+            found = [] if conventions.folders or conventions.dotted else defined(item.alias, files)
+        return found or Module(tuple(files))
+
+    def exported(self, name: str, files: Iterable[File], depth: int = 0) -> list[Found]:
+        files = [*files]
+        if (found := defined(name, files)) or len(files) != 1 or depth == _REEXPORTS:
+            return found
+        (file,) = files
+        if item := import_of(name, file):
+            imported = self.imported(item, file, depth + 1)
+            return [] if isinstance(imported, Module) else imported
+        return defined(name, self._likeliest(name, self.visible(file)))
+
+    def visible(self, file: File) -> list[Path]:
+        """The files whose names it may use without naming each."""
+        if file not in self._visible:
+            paths = dict.fromkeys(self._taken_whole(file))
+            if not conventions_of(file.language).folders:
+                pending = [*paths]
+                for path in pending:
+                    if len(paths) < _MOST_VISIBLE:
+                        more = [p for p in self._taken_whole(self.files[path]) if p not in paths]
+                        pending += more
+                        paths |= dict.fromkeys(more)
+            paths |= dict.fromkeys(self.files.siblings(file.path))
+            self._visible[file] = [path for path in paths if path != file.path]
+        return self._visible[file]
+
+    def _taken_whole(self, file: File) -> Iterator[Path]:
+        for item in file.symbols.imports:
+            if item.takes_all:
+                yield from self.files.named_by(item, file.path)
+
+    def _likeliest(self, name: str, paths: list[Path]) -> Iterator[File]:
+        """A file is often named after what it defines, and a test defines little for others."""
+        word = name.lower().replace("_", "")
+
+        def unlikely(path: Path) -> tuple[bool, bool]:
+            stem = path.name.partition(".")[0].lower().replace("_", "")
+            return stem != word, is_test(path)
+
+        return map(self.files.__getitem__, sorted(paths, key=unlikely)[:_MOST_VISIBLE])
+
+
+def defined(name: str, files: Iterable[File], *, owned: bool = False) -> list[Found]:
+    """Its definitions in the first file that has any. A type counts even inside another."""
+    for file in files:
+        found = [
+            Found(file, one)
+            for one in file.named(name)
+            if not one.scope
+            and one.kind is not Kind.EXTENSION
+            and (owned or not one.owner or one.kind is Kind.TYPE)
+        ]
+        if found:
+            return found
+    return []
+
+
+def import_of(name: str, file: File) -> Import | None:
+    imports = reversed(file.symbols.imports)
+    return next((item for item in imports if bound_name(item, file.language) == name), None)
+
+
+def is_test(path: Path) -> bool:
+    return bool(re.search(r"^test[_-]|[_.-](test|spec)s?\.|Tests?\.", path.name))
+
+
+def _original_name(item: Import, file: File) -> str:
+    return item.name or "".join(parts_of(item.module, file.language)[-1:])

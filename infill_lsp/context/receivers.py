@@ -1,0 +1,196 @@
+"""Follows a chain such as `self.cart.items()` through declared types, to what it refers to.
+
+This is a guess from names and annotations, not a type checker. Where it loses track, it
+gives nothing.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from infill_lsp.context.conventions import conventions_of
+from infill_lsp.context.expressions import Chain, chain_of, outer_type, type_chains
+from infill_lsp.context.files import File
+from infill_lsp.context.names import Found, Module, Names, is_test
+from infill_lsp.syntax.symbols import Definition, Kind
+
+Receiver = Found | Module
+"""A type, or a module."""
+
+_MOST_STEPS = 400
+_DEEPEST = 12
+_MOST_BASES = 6
+_FILES_OF_A_TYPE = 12
+
+
+class Receivers:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._members: dict[Receiver, list[Found]] = {}
+        self._types: dict[Found, Receiver | None] = {}
+        self._depth = 0
+
+    def definitions(self, chain: Chain, file: File, line: int) -> list[Found]:
+        """What the last name of the chain refers to, as it is used at that line."""
+        found = self._follow(chain, file, line)
+        return [] if isinstance(found, Module) else found
+
+    def receiver(self, chain: Chain, file: File, line: int) -> Receiver | None:
+        """What has the members that may follow the chain."""
+        found = self._follow(chain, file, line)
+        if isinstance(found, Module):
+            return found
+        return next(filter(None, map(self.type_of, found)), None)
+
+    def _follow(self, chain: Chain, file: File, line: int) -> list[Found] | Module:
+        if not chain or not chain[0] or len(chain) > _DEEPEST:
+            return []
+        *before, name = chain
+        if not before:
+            return self._first(name, file, line)
+        receiver = self.receiver(tuple(before), file, line)
+        if isinstance(receiver, Module):
+            if found := self._names.exported(name, receiver.files):
+                return found
+        elif receiver is None:
+            # A namespace or a package need not be known for what is in it to be found.
+            is_qualifier = len(before) == 1 and not self._first(before[0], file, line)
+            is_searched = conventions_of(file.language).search and name[:1].isupper()
+            return self._names.find(name, file) if is_qualifier and is_searched else []
+        found = [one for one in self.members(receiver) if one.definition.name == name]
+        passes = name in conventions_of(file.language).passes
+        if passes and not any(one.definition.type for one in found):
+            return [*found, receiver] if isinstance(receiver, Found) else receiver
+        return found
+
+    def _first(self, name: str, file: File, line: int) -> list[Found] | Module:
+        owner = enclosing_type(file, line)
+        if name in conventions_of(file.language).selves:
+            return self._names.find(owner, file) if owner else []
+        own = [
+            Found(file, one)
+            for one in reversed(file.named(name))
+            if one.scope and one.lines.start <= line <= one.scope.stop
+        ]
+        if own:
+            return own
+        enclosing = self._names.find(owner, file) if owner else []
+        if enclosing and not isinstance(enclosing, Module) and conventions_of(file.language).search:
+            own = [one for one in self.members(enclosing[0]) if one.definition.name == name]
+        # A constructor has its type's name.
+        return own if own and name != owner else self._names.find(name, file)
+
+    def type_of(self, found: Found) -> Receiver | None:
+        """The type that it is, has or returns."""
+        if found.definition.kind is Kind.TYPE:
+            return found
+        if found not in self._types and len(self._types) < _MOST_STEPS and self._depth < _DEEPEST:
+            self._types[found] = None  # It may be defined by itself.
+            self._depth += 1
+            self._types[found] = self._infer(found)
+            self._depth -= 1
+        return self._types.get(found)
+
+    def _infer(self, found: Found) -> Receiver | None:
+        file, one = found.file, found.definition
+        line, wrappers = one.lines.start, conventions_of(file.language).wrappers
+        if declared := self._named_type(outer_type(one.type, wrappers), file, line):
+            return declared
+        if one.each:
+            items = self.definitions(chain_of(one.each), file, line)
+            return next((kind for item in items for kind in self.mentioned(item)), None)
+        if one.value and one.kind is not Kind.FUNCTION:
+            chain = chain_of(one.value)
+            if chain and chain[-1] in wrappers:
+                chain = outer_type(one.value, wrappers)
+            return self.receiver(chain, file, line)
+        return None
+
+    def _named_type(self, chain: Chain, file: File, line: int) -> Found | None:
+        if len(chain) == 1 and chain[0] not in conventions_of(file.language).selves:
+            named = self._names.find(chain[0], file)
+            found = [] if isinstance(named, Module) else named
+        else:
+            found = self.definitions(chain, file, line)
+        return next((one for one in found if one.definition.kind is Kind.TYPE), None)
+
+    def mentioned(self, found: Found) -> Iterator[Found]:
+        """The project's types in its annotation: `Item` for a list of items."""
+        for chain in type_chains(found.definition.type)[:_MOST_BASES]:
+            if kind := self._named_type(chain, found.file, found.definition.lines.start):
+                yield kind
+
+    def members(self, receiver: Receiver) -> list[Found]:
+        """Its own first, then those that it inherits."""
+        if receiver not in self._members:
+            self._members[receiver] = []  # It may inherit from itself.
+            if isinstance(receiver, Module):
+                self._members[receiver] = [*_exports(receiver), *self._reexports(receiver)]
+            else:
+                self._members[receiver] = [*self._of_type(receiver)]
+        return self._members[receiver]
+
+    def _reexports(self, module: Module) -> Iterator[Found]:
+        if len(module.files) != 1:
+            return
+        (file,) = module.files
+        if file.path.stem in conventions_of(file.language).indexes:
+            for item in file.symbols.imports:
+                imported = self._names.imported(item, file)
+                if not isinstance(imported, Module):
+                    yield from imported
+                elif item.takes_all:
+                    yield from _exports(imported)
+
+    def _of_type(self, kind: Found) -> Iterator[Found]:
+        name, files = kind.definition.name, [kind.file]
+        if conventions_of(kind.file.language).members:
+            siblings = self._names.files.siblings(kind.file.path)
+            paths = siblings or [*islice(self._names.files.holding(name, kind.file.path), 100)]
+            others = (self._names.files[path] for path in paths if not is_test(path))
+            holding = (file for file in others if file is not kind.file and name in file.text)
+            # Another type of the same name has members of its own.
+            files += (f for f in islice(holding, _FILES_OF_A_TYPE) if siblings or not _has(f, name))
+        bases: list[tuple[str, Found]] = []
+        for file in files:
+            for one in file.symbols.definitions:
+                if one.owner == name and not one.scope:
+                    yield Found(file, one)
+                elif one.name == name and one.kind > Kind.FUNCTION:
+                    bases += [(base, Found(file, one)) for base in one.bases]
+        for base, heir in bases[:_MOST_BASES]:
+            chain = outer_type(base, conventions_of(heir.file.language).wrappers)
+            parent = self._named_type(chain, heir.file, heir.definition.lines.start)
+            if parent and self._depth < _DEEPEST:
+                self._depth += 1
+                inherited = self.members(parent)
+                self._depth -= 1
+                yield from inherited
+
+
+def enclosing_type(file: File, line: int) -> str:
+    around = [one for one in file.symbols.definitions if one.kind >= Kind.FUNCTION]
+    for one in reversed(around):
+        # The cursor's line is blank, so a block that ends by indentation ends above it.
+        owner = one.owner if one.kind is Kind.FUNCTION else one.name
+        if owner and one.lines.start <= line <= one.lines.stop:
+            return owner
+    return ""
+
+
+def _has(file: File, name: str) -> bool:
+    return any(one.kind is Kind.TYPE for one in file.named(name))
+
+
+def _exports(module: Module) -> Iterator[Found]:
+    for file in module.files:
+        if len(module.files) == 1 or not is_test(file.path):
+            yield from (Found(file, one) for one in top_level(file))
+
+
+def top_level(file: File) -> Iterator[Definition]:
+    """With the members of what the file returns, since a Lua module is a table."""
+    returned = file.text.rstrip().rpartition("\nreturn ")[2][:100]
+    for one in file.symbols.definitions:
+        is_listed = not one.scope and one.kind is not Kind.EXTENSION and one.name != returned
+        if is_listed and one.owner in ("", returned):
+            yield one

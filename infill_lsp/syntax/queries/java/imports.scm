@@ -1,0 +1,1 @@
+(import_declaration (scoped_identifier) @module (asterisk)? @all) @import
