@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from infill_lsp.cli.main import app
+from infill_lsp.cli.app import app
 from infill_lsp.settings import RULES, Settings
 
 PAGE = Path(__file__).with_name("reference.md")

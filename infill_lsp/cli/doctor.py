@@ -50,8 +50,12 @@ def _print_diagnosis(found: "Diagnosis") -> None:
     from infill_lsp.compat.rows import fact_rows
 
     print_section("Installation", found.installation.items())
-    settings = found.settings.items()
-    print_section("Settings", [(key, _shown(row["value"]), row["source"]) for key, row in settings])
+    changed = [
+        (name, _shown(row["value"]), row["source"])
+        for name, row in found.settings.items()
+        if row["source"] != "default"
+    ]
+    print_section("Settings", changed or [("All have their default values.", "", "")])
     if found.devices:
         devices = [(one.name, one.description, format_size(one.memory)) for one in found.devices]
         print_section("Devices", devices)

@@ -1,87 +1,28 @@
-"""The `infill` command."""
+"""The `infill` command's entry. It imports little, so that Ctrl-C is quiet from the start."""
 
+import io
 import os
-import re
 import sys
-from typing import Annotated
 
-import typer
-
-from infill_lsp.cli import bench, models
-from infill_lsp.cli.check import check
-from infill_lsp.cli.complete import complete_or_prompt
-from infill_lsp.cli.doctor import doctor
-from infill_lsp.cli.output import note
-from infill_lsp.cli.purge import purge
-from infill_lsp.cli.stats import stats
-from infill_lsp.errors import InfillError, UsageError
-
-_OWN_FLAGS = ("-h", "--help", "--version")
-
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    # A traceback with its variables would show the user's code.
-    pretty_exceptions_enable=False,
-    context_settings={
-        "help_option_names": ["-h", "--help"],
-        # llama.cpp reads --repeat_penalty as --repeat-penalty.
-        "token_normalize_func": lambda token: token.replace("_", "-"),
-    },
-)
-app.command("complete", help="Print what the model would insert at a cursor.")(complete_or_prompt)
-app.command("prompt", help="Show the prompt that `complete` would send.")(complete_or_prompt)
-app.add_typer(models.app, name="models")
-app.command()(check)
-app.command()(doctor)
-app.command()(stats)
-app.command()(purge)
-app.add_typer(bench.app, name="bench")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(version("infill-lsp"))
-        raise typer.Exit
-
-
-@app.callback()
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Code completion from a local GGUF model. With no command, it runs `complete`."""
+_INTERRUPTED = 130
 
 
 def main() -> None:
-    arguments = sys.argv[1:] or ["--help"]
-    # No command's name begins with a dash or holds a colon or a dot.
-    if arguments[0] not in _OWN_FLAGS and re.search(r"^-|[:.]", arguments[0]):
-        arguments.insert(0, "complete")
-    sys.exit(_run(arguments))
-
-
-def _run(arguments: list[str]) -> int:
     try:
-        return app(arguments, prog_name="infill", standalone_mode=False) or 0
-    except InfillError as error:
-        note(str(error))
-        return 2 if isinstance(error, UsageError) else 1
-    except typer.TyperException as error:
-        message = error.format_message()
-        if "\n" in message:
-            print(message, file=sys.stderr)
-        else:
-            command = getattr(getattr(error, "ctx", None), "command_path", "infill")
-            note(f"{message.rstrip('.')}. See `{command} --help`.")
-        return error.exit_code
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        where = error.filename or "the output"
-        note(f"Cannot use {where}: {error.strerror}. Check its permissions and the free space.")
-        return 1
+        _prepare_streams()
+        from infill_lsp.cli.app import run
+
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # It was closed.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # On Windows a pipe gets the system's code page, which lacks most markers and scripts.
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")

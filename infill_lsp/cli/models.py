@@ -1,6 +1,7 @@
 """`infill models`: list, pull, import, stamp and rm."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +9,10 @@ from typing import Annotated
 import typer
 from rich.table import Column, Table
 
-from infill_lsp.cli.output import console, note, print_json
+from infill_lsp.cli.output import console, note, print_json, print_path
 from infill_lsp.cli.progress import download_bar
 from infill_lsp.engines.local.wheel import find_devices
-from infill_lsp.errors import ModelError, printable
+from infill_lsp.errors import InfillError, ModelError, printable
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.header import check_complete, read_header
 from infill_lsp.model.gguf.profile import read_profile
@@ -19,7 +20,7 @@ from infill_lsp.model.gguf.splits import parts
 from infill_lsp.model.progress import format_size
 from infill_lsp.model.store import locate, storage
 from infill_lsp.paths import models_folder
-from infill_lsp.settings import strict_settings
+from infill_lsp.settings import resolve_settings, strict_settings
 
 app = typer.Typer(help="List, download, convert and remove models.", no_args_is_help=True)
 
@@ -45,16 +46,36 @@ def list_models(
         Column("Size", justify="right", no_wrap=True),
         Column("Licence", no_wrap=True),
         Column("On disk", no_wrap=True),
+        Column("", no_wrap=True),
         box=None,
         pad_edge=False,
     )
+    current = _model_in_use()
     for row in rows:
+        marks = ["in use"] if row.path and row.path == current else []
+        marks += [f"{row.default_for.upper()} default"] if row.default_for else []
         size = ("" if row.path else "~") + format_size(row.size or 0)
-        table.add_row(printable(row.name), size, row.licence, row.store)
+        table.add_row(printable(row.name), size, row.licence, row.store, ", ".join(marks))
     screen = console()
     if not screen.is_terminal:
         screen.width = 1000
     screen.print(table)
+
+
+def _model_in_use() -> Path | None:
+    settings = resolve_settings({}, "the command line").settings
+    if settings.engine not in ("embedded", "ctransformers"):
+        return None
+    # A list must work however the settings or the engine are broken.
+    with suppress(InfillError):
+        found = [
+            locate.find_model(settings.model, gpu=gpu, local_folder=_LOCAL_FOLDER)
+            for gpu in (False, True)
+        ]
+        # Looking for a GPU starts a process, so only where that decides.
+        located = found[found[0] != found[1] and _will_use_gpu()]
+        return located.path if located else None
+    return None
 
 
 @app.command()
@@ -83,7 +104,7 @@ def pull(
             _check_found_file(part)
     for line in located.notes:
         note(line)
-    print(located.path)
+    print_path(located.path)
 
 
 def _will_use_gpu() -> bool:
@@ -114,7 +135,7 @@ def import_model(
     with download_bar() as report:
         convert(folder, target, report)
     storage.claim(target)
-    print(target)
+    print_path(target)
 
 
 @app.command()
@@ -122,7 +143,7 @@ def stamp(
     model: Annotated[str, typer.Argument(help="A GGUF path, or a name from the list.")],
     output: _Output = None,
 ) -> None:
-    """Write the right FIM keys into a copy of a model."""
+    """Write the right FIM keys, and a missing pre-tokenizer, into a copy of a model."""
     from infill_lsp.model.tools import stamp as stamping  # Loads numpy and gguf.
 
     located = locate.find_model(model, gpu=False, local_folder=_LOCAL_FOLDER)
@@ -137,11 +158,13 @@ def stamp(
     for key, token in stamping.right_keys(profile).items():
         if token is None:
             note(f"{key} was wrong, and is removed")
+        elif isinstance(token, str):
+            note(f"{key} = {token}")
         else:
             note(f"{key} = {token} ({profile.vocabulary.spellings[token]})")
     if profile.family.is_suffix_first:
         note("This family takes the suffix first: give llama-server --spm-infill.")
-    print(target)
+    print_path(target)
 
 
 @app.command()

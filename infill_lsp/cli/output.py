@@ -1,6 +1,7 @@
 """What the commands print. Results go to stdout, everything else to stderr."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -19,3 +20,7 @@ def note(message: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value))
+
+
+def print_path(path: Path) -> None:
+    print(printable(str(path)))

@@ -1,5 +1,6 @@
 """`infill purge`."""
 
+from infill_lsp.errors import printable
 from infill_lsp.model.progress import format_size
 from infill_lsp.paths import saved_prompts_folder
 
@@ -8,4 +9,5 @@ def purge() -> None:
     """Delete the saved prompts, which hold pieces of your code. Models and settings stay."""
     from infill_lsp.suggest.saved import trim_saved_prompts
 
-    print(f"Deleted {format_size(trim_saved_prompts(0))} from {saved_prompts_folder()}.")
+    folder = printable(str(saved_prompts_folder()))
+    print(f"Deleted {format_size(trim_saved_prompts(0))} from {folder}.")

@@ -7,8 +7,8 @@ from infill_lsp.compat.probes import round_trip_samples
 from infill_lsp.compat.report import Facts, Finding, MarkerToken, Severity, Token
 from infill_lsp.model.gguf.families import ROLES
 from infill_lsp.model.gguf.header import quantization
-from infill_lsp.model.gguf.profile import Profile
-from infill_lsp.model.gguf.vocabulary import BYTE, Vocabulary
+from infill_lsp.model.gguf.profile import NO_PRE_TOKENIZER, Profile
+from infill_lsp.model.gguf.vocabulary import BYTE, NORMAL, Vocabulary
 
 RECONVERT = "Get a newer conversion of the model."
 
@@ -60,6 +60,13 @@ def inspect_file(profile: Profile, facts: Facts) -> Iterator[Finding]:
             f"Its context length of {facts.context_length} leaves no room for a prompt",
             RECONVERT,
         )
+    if _is_recurrent(profile):
+        yield Finding(
+            Severity.NOTE,
+            "It has recurrent layers, whose state cannot be cut back to an earlier token, so a "
+            "key or a jump may cost the whole prompt again",
+            "Unless it runs on a GPU, prefer another model.",
+        )
     if not profile.can_infill:
         yield Finding(
             Severity.NOTE,
@@ -81,13 +88,27 @@ def _marker_findings(profile: Profile) -> Iterator[Finding]:
         remedy = RECONVERT
         if can_stamp and re.match(r"The key (?!bos_|eos_)", warning):
             remedy = "For other llama.cpp tools, `infill models stamp` writes a mended copy."
+        elif warning == NO_PRE_TOKENIZER:
+            remedy = "Get one from May 2024 or later"
+            can_mend = can_stamp and profile.family.missing_pre_tokenizer
+            remedy += ", or use the copy that `infill models stamp` mends." if can_mend else "."
         yield Finding(Severity.WARNING, warning, remedy)
-    is_control = profile.vocabulary.is_control
-    if untyped := [name for name, marker in profile.markers.items() if not is_control(marker.id)]:
+    vocabulary = profile.vocabulary
+    untyped = [name for name, one in profile.markers.items() if not vocabulary.is_control(one.id)]
+    if untyped:
         yield Finding(
             Severity.WARNING,
             f"Markers not typed as control tokens: {', '.join(untyped)}",
             "Nothing to do for infill, which goes by their IDs; other tools may print them.",
+        )
+    is_wordlike = any(vocabulary.types[one.id] == NORMAL for one in profile.markers.values())
+    if profile.family.name == "codegemma" and (is_wordlike or vocabulary.adds_space):
+        yield Finding(
+            Severity.WARNING,
+            "It is an outdated conversion of CodeGemma: HTML tags may be split otherwise than in "
+            "training, and a server that takes text may not find its markers",
+            "Get one from July 2024 or later, or convert Google's files with llama.cpp's "
+            "convert_hf_to_gguf.py.",
         )
     if profile.family.name == "generic":
         yield Finding(
@@ -105,16 +126,14 @@ def _vocabulary_findings(profile: Profile) -> Iterator[Finding]:
             f"Its vocabulary cannot round-trip code: no token spells {missing[:20]!r}",
             RECONVERT,
         )
-    if vocabulary.tokenizer != "gpt2":
-        return
-    if not profile.header.items("tokenizer.ggml.merges", str):
+    if vocabulary.tokenizer == "gpt2" and not profile.header.items("tokenizer.ggml.merges", str):
         yield Finding(Severity.FAULT, "Its BPE vocabulary has no merges", RECONVERT)
-    if vocabulary.pre_tokenizer is None:
-        yield Finding(
-            Severity.WARNING,
-            "It names no pre-tokenizer, so code may be split otherwise than in training",
-            RECONVERT,
-        )
+
+
+def _is_recurrent(profile: Profile) -> bool:
+    architecture = profile.header.get("general.architecture", str)
+    starts = tuple(f"{architecture}.{part}." for part in ("ssm", "wkv", "shortconv"))
+    return any(key.startswith(starts) for key in profile.header.metadata)
 
 
 def _unspellable(vocabulary: Vocabulary) -> str:

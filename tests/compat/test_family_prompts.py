@@ -105,6 +105,19 @@ FAMILIES = {
         {2, 124, 125, 126},
         [125, S, 124, P, 126],
     ),
+    "glm": Facts(
+        made({20: "<|code_prefix|>", 21: "<|code_middle|>", 22: "<|code_suffix|>", 23: "<|user|>"}),
+        {2, 20, 21, 22, 23},
+        [1, 20, P, 22, S, 21],
+    ),
+    "plamo": Facts(
+        made({
+            20: "<|plamo:fim_prefix|>", 21: "<|plamo:fim_middle|>", 22: "<|plamo:fim_suffix|>",
+            23: "<|plamo:file_separator|>",
+        }),
+        {2, 20, 21, 22, 23},
+        [1, 20, P, 22, S, 21],
+    ),
     "granite-4": Facts(
         made({
             100257: "<|end_of_text|>", 100258: "<|fim_prefix|>", 100259: "<|fim_middle|>",

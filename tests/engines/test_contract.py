@@ -1,4 +1,4 @@
-"""What every engine must do, on one tiny model. All but the last three rows run real weights."""
+"""What every engine must do, on one tiny model. All but the stand-ins run real weights."""
 
 import asyncio
 import json
@@ -25,8 +25,9 @@ SAYS = [
 ]
 LOCAL = ["embedded", "ctransformers"]
 SERVED = ["llama-server", "ollama", "openai on llama-server", "openai on ollama"]
+STAND_INS = ["vllm", "text", "lmstudio", "chat"]
 REAL = [*LOCAL, *(pytest.param(name, marks=pytest.mark.server) for name in SERVED)]
-everywhere = pytest.mark.parametrize("settings", [*REAL, "vllm", "text", "chat"], indirect=True)
+everywhere = pytest.mark.parametrize("settings", [*REAL, *STAND_INS], indirect=True)
 on_weights = pytest.mark.parametrize("settings", REAL, indirect=True)
 
 

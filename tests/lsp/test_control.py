@@ -12,7 +12,7 @@ from support import tiny
 from support.command import assert_one_line, infill, infill_json
 
 from infill_lsp.cli import complete
-from infill_lsp.cli.main import app
+from infill_lsp.cli.app import app
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.errors import UsageError
 from infill_lsp.model.gguf.families import load_families

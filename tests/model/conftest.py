@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ from tiny_checkpoint import write_checkpoint
 from typer.testing import CliRunner
 
 from infill_lsp.cli.models import app
+from infill_lsp.model.store.catalogue import entry_named
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +29,16 @@ def hub(tmp_path, monkeypatch):
     with Hub() as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server
+
+
+@pytest.fixture
+def pin(monkeypatch):
+    """Pins a catalogue entry to other content than the real model."""
+
+    def to(name, content):
+        monkeypatch.setitem(vars(entry_named(name)), "sha256", hashlib.sha256(content).hexdigest())
+
+    return to
 
 
 @pytest.fixture

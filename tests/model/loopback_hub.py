@@ -44,6 +44,8 @@ class Hub(Server):
         self.files = {}  # By "owner/repo/file".
         self.statuses = {}  # By "owner/repo".
         self.gated = {}  # The token that opens each "owner/repo".
+        self.hiccups = []  # A status for each coming request, or None to answer it.
+        self.retry_after = 0
         self.expired_token = None
         self.gives_hashes = True
         self.honours_ranges = True
@@ -103,7 +105,9 @@ class _HubHandler(_Handler):
         if token == hub.expired_token:
             self.reply(401)
         elif repo in hub.statuses:
-            self.reply(hub.statuses[repo])
+            self.reply(hub.statuses[repo], {"Retry-After": hub.retry_after})
+        elif status := hub.hiccups and hub.hiccups.pop(0):
+            self.reply(status, {"Retry-After": hub.retry_after})
         elif hub.gated.get(repo, token) != token:
             self.reply(403 if token else 401, {"X-Error-Code": "GatedRepo"})
         elif content is None:

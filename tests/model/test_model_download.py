@@ -265,3 +265,32 @@ def test_a_disk_that_fills_up_loses_nothing(hub, monkeypatch):
 def test_a_home_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "infill").write_text("a file")
     assert failure().startswith(f"Cannot write {tmp_path / 'infill'}")
+
+
+def test_passing_errors_are_tried_again(hub):
+    hub.hiccups = [429, 503, None, 502]
+    assert fetch().path.read_bytes() == CONTENT
+
+
+def test_a_wait_for_the_hub_can_be_cancelled_and_a_long_one_is_not_begun(hub):
+    hub.hiccups, hub.retry_after = [429, 429], 60
+    with pytest.raises(Cancelled):
+        fetch(report=cancel)
+    hub.retry_after = 3600
+    assert "HTTP 429" in failure()
+    assert len(hub.requests) == 2
+
+
+def test_the_token_is_kept_back_when_asked(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    fetch()
+    assert not any("Authorization" in request.headers for request in hub.requests)
+
+
+@pytest.mark.parametrize("gives_hashes", [True, False])
+def test_a_pinned_file_that_changed_is_refused_unless_named_by_its_address(hub, gives_hashes):
+    file = "TabbyML/models/codegemma-2b.Q8_0.gguf"
+    hub.files[file], hub.gives_hashes = CONTENT, gives_hashes
+    assert (f"name it as hf:{file}" if gives_hashes else "hash") in failure("codegemma-2b")
+    assert fetch(f"hf:{file}").path.read_bytes() == CONTENT

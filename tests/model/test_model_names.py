@@ -82,6 +82,19 @@ def test_ollama_models_go_by_their_tags_and_broken_manifests_are_skipped():
     assert find("ollama:coder") == find("ollama:coder:latest") == blob
 
 
+def test_ollamas_newer_layout_lists_a_manifest_for_each_runner():
+    blob = put("ollama/blobs/sha256-aa")
+    for digest, kind in (("01", "tensor"), ("02", "model")):
+        layer = {"mediaType": f"application/vnd.ollama.image.{kind}", "digest": "sha256:aa"}
+        put(f"ollama/blobs/sha256-{digest}", json.dumps({"layers": [layer]}))
+    kind = "application/vnd.docker.distribution.manifest.v2+json"
+    mlx, gguf = ({"mediaType": kind, "digest": f"sha256:{digest}"} for digest in ("01", "02"))
+    library = "ollama/manifests-v2/ollama.com/library"
+    put(f"{library}/coder/latest", json.dumps({"manifests": [mlx, gguf]}))
+    put(f"{library}/apple/latest", json.dumps({"manifests": [mlx]}))
+    assert on_disk() == {"ollama:coder:latest": blob}
+
+
 def test_lm_studios_moved_folder_is_followed(tmp_path):
     put(".lmstudio/settings.json", json.dumps({"downloadsFolder": str(tmp_path / "big")}))
     path = put("big/acme/coder/a.gguf")
@@ -135,6 +148,7 @@ def test_a_split_model_needs_every_part_and_loads_from_the_first():
         ("~nobody-here/a.gguf", "There is no model file"),
         (".", "is a folder"),
         ("qwen2.5-coder-7", r"Did you mean qwen2.5-coder-7b\?"),
+        ("qwen2.5-coder", r"Did you mean qwen2.5-coder-0.5b\?"),
         ("x" * 5000, "No model is called"),
         ("nul\0", "No model is called"),
         ("hf:acme/coder", "Write it as hf:owner/repo/file.gguf"),

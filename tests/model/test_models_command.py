@@ -13,8 +13,9 @@ def line_of(listing, name):
     return next(line.split() for line in listing.splitlines() if line.startswith(name))
 
 
-def test_pull_list_and_rm(models, hub, store):
+def test_pull_list_and_rm(models, hub, store, pin):
     hub.files[FILE] = b"GGUF" * 1000
+    pin("codegemma-2b", hub.files[FILE])
     path = store / "codegemma-2b.Q8_0.gguf"
     assert line_of(models("list").stdout, "codegemma-2b")[1:] == ["~2.7", "GB", "Gemma"]
 
@@ -42,8 +43,9 @@ def test_pull_says_when_it_settles_for_the_starter(models, store, monkeypatch, f
     assert pulled.stderr.index("Getting the starter") < pulled.stderr.index("model.safetensors")
 
 
-def test_rm_clears_an_unfinished_download(models, hub, store):
+def test_rm_clears_an_unfinished_download(models, hub, store, pin):
     hub.files[FILE] = b"GGUF" * 1000
+    pin("codegemma-2b", hub.files[FILE])
     hub.faults = [("cut", 2000), ("cut", 0)]
     with pytest.raises(ModelError):
         models("pull", "codegemma-2b")
@@ -51,8 +53,9 @@ def test_rm_clears_an_unfinished_download(models, hub, store):
     assert list(store.glob("codegemma*")) == []
 
 
-def test_a_file_that_the_user_replaced_is_neither_trusted_nor_removed(models, hub, store):
+def test_a_file_that_the_user_replaced_is_neither_trusted_nor_removed(models, hub, store, pin):
     hub.files[FILE] = b"GGUF" * 1000
+    pin("codegemma-2b", hub.files[FILE])
     models("pull", "codegemma-2b")
     path = store / "codegemma-2b.Q8_0.gguf"
     path.write_text("<html>")
@@ -79,3 +82,13 @@ def test_progress_is_a_bar_on_a_terminal_and_a_line_in_a_pipe(
         report(Progress("Get [a]", 2_000_000, 4_000_000))
     out, err = capsys.readouterr()
     assert (out, err.count(expected)) == ("", 1)
+
+
+def test_the_list_marks_the_defaults_and_the_model_in_use(models, store, monkeypatch):
+    store.mkdir(parents=True)
+    (store / "mine.gguf").write_bytes(b"GGUF")
+    monkeypatch.setenv("INFILL_MODEL", "mine")
+    listing = models("list").stdout
+    assert line_of(listing, "mine")[-2:] == ["in", "use"]
+    assert line_of(listing, "qwen2.5-coder-0.5b")[-2:] == ["CPU", "default"]
+    assert (listing.count("in use"), listing.count("default")) == (1, 2)

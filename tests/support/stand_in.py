@@ -13,6 +13,7 @@ PATHS = {
     "llama-server": {"/v1/models", "/props", "/tokenize", "/completion"},
     "vllm": {"/v1/models", "/tokenize", "/v1/completions"},
     "text": {"/v1/models", "/v1/completions"},
+    "lmstudio": {"/v1/models", "/v1/completions", "/v1/chat/completions"},
     "chat": {"/v1/models", "/v1/chat/completions"},
     "ollama": {"/api/tags", "/api/show", "/api/ps", "/api/version", "/api/generate"},
 }
@@ -87,6 +88,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif server.loading:
             server.loading -= 1
             self._refuse(503)
+        elif path not in PATHS[server.kind] and server.kind == "lmstudio":
+            complaint = f"Unexpected endpoint or method. ({self.command} {path})"
+            self._send(200, json.dumps({"error": complaint}))
         elif path not in PATHS[server.kind]:
             self._refuse(404)
         elif body.get("stream", path == "/api/generate"):
@@ -112,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/tokenize":
             return self._tokens(body)
         if path == "/v1/completions":
-            size = len(tokenize(body["prompt"]) if self.server.kind == "text" else body["prompt"])
+            prompt = body["prompt"]
+            size = len(tokenize(prompt) if isinstance(prompt, str) else prompt)
             logprobs = {"token_logprobs": [0]} if self.server.kind == "vllm" else None
             return {"choices": [{"logprobs": logprobs}], "usage": {"prompt_tokens": size}}
         tokens = [_spelling(token) for token in range(FIRST_MARKER + len(MARKERS))]
@@ -122,7 +127,9 @@ class _Handler(BaseHTTPRequestHandler):
             "models": models,
             "version": "0.24.0",
             "default_generation_settings": {"n_ctx": 4096},
-            "model_info": {"tokenizer.ggml.tokens": tokens, "tokenizer.ggml.token_type": types},
+            "model_info": {"general.architecture": "llama"}
+            if self.server.fault == "mlx"
+            else {"tokenizer.ggml.tokens": tokens, "tokenizer.ggml.token_type": types},
         }
 
     def _tokens(self, body):
@@ -137,6 +144,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, body):
         fault, lead = self.server.fault, "" if self.server.kind == "ollama" else "data: "
+        # Ollama has dropped typical_p. Mistral refuses a seed, and a top_p when it is greedy.
+        is_greedy = body.get("temperature") == 0 and self.server.kind == "chat"
+        if "typical_p" in body.get("options", ()) or (is_greedy and {"seed", "top_p"} & set(body)):
+            return self._refuse(400)
         if isinstance(fault, int):
             return self._refuse(fault)
         if fault == "silence":
@@ -157,6 +168,11 @@ class _Handler(BaseHTTPRequestHandler):
                 yield {"choices": [{"delta": {"content": word}}]}
             yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
             return
+        if self.server.fault == "merged":  # vLLM does this when the reader is behind.
+            tokens = [*SAID.values(), FIRST_MARKER + MARKERS.index("<|endoftext|>")]
+            choice = {"text": "".join(SAID), "token_ids": tokens, "finish_reason": "stop"}
+            yield {"choices": [{**choice, "logprobs": {"token_logprobs": [-0.01] * 3}}]}
+            return
         said = list(SAID.items())[: body.get("max_tokens")]
         for text, token in said:
             logprobs = {"token_logprobs": [-0.01], "top_logprobs": [{text: -0.01}]}
@@ -168,6 +184,7 @@ class _Handler(BaseHTTPRequestHandler):
                 },
                 "vllm": {"choices": [{"text": text, "token_ids": [token], "logprobs": logprobs}]},
                 "text": {"choices": [{"text": text}]},
+                "lmstudio": {"choices": [{"text": text, "logprobs": None}]},
                 "ollama": {"response": text, "done": False},
             }[kind]
         reason = "stop" if len(said) == len(SAID) else "length"

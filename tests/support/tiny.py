@@ -7,7 +7,7 @@ import gguf
 import numpy as np
 
 from infill_lsp.model.gguf.header import read_header
-from infill_lsp.model.gguf.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
+from infill_lsp.model.gguf.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN, USER_DEFINED
 
 WIDTH = 64
 GREETER_WORDS = ("hello", " world", "leak", " one", " two", " six", " =")
@@ -70,18 +70,23 @@ def sentencepiece(*words, first=("<unk>", "<s>", "</s>"), reserved=0):
     return Vocab(tokens, types, scores=[float(len(token)) for token in tokens], keys=keys)
 
 
-def codellama(base):
-    return base.appended(
-        *("▁<SU", "▁<SUF", "▁<PRE", "▁<M", "▁<MID", "▁<E", "▁<EOT"), kind=NORMAL
-    ).appended("▁<PRE>", "▁<SUF>", "▁<MID>", "▁<EOT>")
-
-
-def codegemma(*words):
-    base = sentencepiece(*words, first=("<pad>", "<eos>", "<bos>", "<unk>"), reserved=110)
-    markers = {67: "<|fim_prefix|>", 68: "<|fim_middle|>", 69: "<|fim_suffix|>"}
+def codellama(base, kind=CONTROL):
+    """Meta's 16 added tokens. Conversions of 2023, like the catalogue's, type them all NORMAL."""
     return (
-        base.with_tokens({**markers, 70: "<|file_separator|>"}, int(gguf.TokenType.USER_DEFINED))
-        .with_tokens({107: "<end_of_turn>"})
+        base.appended(*("▁<SU", "▁<SUF", "▁<PRE", "▁<M", "▁<MID", "▁<E", "▁<EOT"), kind=NORMAL)
+        .appended("▁<PRE>", "▁<SUF>", "▁<MID>", "▁<EOT>", kind=kind)
+        .appended(*("▁" + "<EOT>" * count for count in range(2, 7)), kind=NORMAL)
+    )
+
+
+def codegemma(*words, markers=USER_DEFINED, tags=USER_DEFINED):
+    """llama.cpp typed markers and tags NORMAL until July 2024, and markers CONTROL since."""
+    base = sentencepiece(*words, first=("<pad>", "<eos>", "<bos>", "<unk>"), reserved=220)
+    roles = {67: "<|fim_prefix|>", 68: "<|fim_middle|>", 69: "<|fim_suffix|>"}
+    return (
+        base.with_tokens({**roles, 70: "<|file_separator|>"}, markers)
+        .with_tokens({107: "<end_of_turn>"}, NORMAL if markers == NORMAL else CONTROL)
+        .with_tokens({169: "<table>", 176: "<td>", 184: "</td>", 204: "<s>", 213: "</s>"}, tags)
         .with_keys(bos_token_id=2, eos_token_id=1, eot_token_id=107, unknown_token_id=3)
         .with_keys(add_space_prefix=False)
     )

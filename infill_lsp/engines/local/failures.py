@@ -9,6 +9,8 @@ from infill_lsp.engines.local.wheel import explain_wheel_failure, is_illegal_ins
 from infill_lsp.errors import EngineError, Interrupted
 
 _LOG_PREFIX = re.compile(r"\x1b\[[0-9;]*m|^[\d.]+ [EWI] ")
+# Not "alloc" alone: any crash's backtrace names an allocator.
+_NO_MEMORY = re.compile(r"(to|not) allocate|bad_alloc|malloc.*failed|out ?of ?\w*memory", re.I)
 _REMEDY = "If it happens again, check free memory and run `infill check` on the model."
 
 
@@ -53,7 +55,7 @@ def explain_failed_load(
     cause = f"The engine could not load {model}: {detail}"
     remedy = "Memory may be short: lower context_size or gpu_layers, or use a smaller model."
     # The system kills a process when memory runs out.
-    if re.search("alloc|out of memory", log) or (status == -9 and was_memory_low):
+    if _NO_MEMORY.search(log) or (status == -9 and was_memory_low):
         return OutOfMemory(cause, remedy)
     if not errors and status in (None, -9):
         return Interrupted(cause, remedy)

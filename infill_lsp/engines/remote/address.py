@@ -10,12 +10,14 @@ import httpx2
 from infill_lsp.errors import UsageError
 
 _EXAMPLE = "Write it as http://host:8080 or https://host, and put any key in INFILL_API_KEY."
+# Other tools are given the whole address of a request, and people copy it from there.
+_ROUTE = re.compile(r"(/v1(/models|(/chat)?/completions)?|/infill|/completion|/api/generate)$")
 
 
 @dataclass(frozen=True)
 class Address:
     root: str
-    """Without credentials or a final /v1, so it is safe to show."""
+    """Without credentials or a request's route, so it is safe to show."""
     login: tuple[str, str] | None = field(repr=False)
 
     @property
@@ -38,7 +40,9 @@ def parse_address(text: str) -> Address:
         is_web = False
     if not is_web or url.query or url.fragment or "@" in url.path:
         raise UsageError("The setting url is not a server's address", _EXAMPLE)
-    root = str(url.copy_with(userinfo=b"")).rstrip("/").removesuffix("/v1")
+    root = str(url.copy_with(userinfo=b"")).rstrip("/")
+    if route := _ROUTE.search(url.path.rstrip("/")):
+        root = root.removesuffix(route[0])
     return Address(root, (url.username, url.password) if url.userinfo else None)
 
 

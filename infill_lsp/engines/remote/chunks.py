@@ -14,6 +14,7 @@ from infill_lsp.model.gguf.learned import LearnedVocabulary
 class Chunk:
     text: str
     token: int | None = None
+    """The last, if there are several."""
     logprob: float = 0.0
     likeliest: tuple[tuple[str, float], ...] = ()
     """Texts with their log probabilities."""
@@ -37,8 +38,9 @@ async def steps_of(
             count = usage.generated_tokens + chunk.tokens
             usage = Usage(prompt_ms=first, generated_tokens=count, generate_ms=elapsed - first)
             text, is_marker = read(chunk.text)
-            if _is_control(chunk.token, vocabulary):
-                text, is_marker = "", True
+            if chunk.token is not None and _is_control(chunk.token, vocabulary):
+                text, is_marker = _text_before_marker(chunk, vocabulary), True
+                chunk = replace(chunk, token=None)
             if text:
                 yield replace(_step(chunk, text, vocabulary), usage=usage)
             if is_marker or chunk.ends:
@@ -46,8 +48,15 @@ async def steps_of(
                 return
 
 
-def _is_control(token: int | None, vocabulary: LearnedVocabulary) -> bool:
-    return token is not None and (not 0 <= token < vocabulary.size or vocabulary.is_control(token))
+def _is_control(token: int, vocabulary: LearnedVocabulary) -> bool:
+    return not 0 <= token < vocabulary.size or vocabulary.is_control(token)
+
+
+def _text_before_marker(chunk: Chunk, vocabulary: LearnedVocabulary) -> str:
+    """vLLM merges the tokens that wait to be sent, so a stop may come at the end of some text."""
+    is_known = chunk.token is not None and 0 <= chunk.token < vocabulary.size
+    spelling = vocabulary.spellings[chunk.token or 0] if is_known else ""
+    return chunk.text.removesuffix(spelling.replace("▁", " ")) if chunk.tokens > 1 else ""
 
 
 def _step(chunk: Chunk, text: str, vocabulary: LearnedVocabulary) -> Step:

@@ -10,7 +10,9 @@ from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
 from infill_lsp.engines.remote import text_prompts
 from infill_lsp.engines.remote.chunks import Chunk, steps_of
+from infill_lsp.engines.remote.samplers import samplers_of
 from infill_lsp.engines.remote.server import Remote
+from infill_lsp.errors import EngineError
 from infill_lsp.model.gguf.families import Family
 from infill_lsp.model.gguf.learned import LearnedVocabulary, learned_profile, marker_spellings
 from infill_lsp.model.gguf.profile import Profile
@@ -52,7 +54,7 @@ class OllamaEngine:
     def generate(
         self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
     ) -> AsyncGenerator[Step, None]:
-        options = {name: getattr(sampling, name) for name in _SAMPLERS}
+        options: dict[str, Any] = samplers_of(sampling, _SAMPLERS)
         # Let it stop by itself: hanging up on a very fast stream can wedge Ollama.
         options |= {"num_predict": max_tokens, "stop": self._prompts.stops}
         body = self._body(prompt, options)
@@ -99,7 +101,12 @@ def _chunk(event: dict[str, Any]) -> Chunk:
 async def connect(remote: Remote, settings: Settings, families: Sequence[Family]) -> Connection:
     names = [entry["name"] for entry in (await remote.ask_when_loaded("/api/tags"))["models"]]
     model = remote.choose_model(names, settings.model)
-    shown = (await remote.ask("/api/show", {"model": model, "verbose": True}))["model_info"]
+    shown = (await remote.ask("/api/show", {"model": model, "verbose": True})).get("model_info")
+    if not shown or not shown.get("tokenizer.ggml.tokens"):
+        raise EngineError(
+            f"{remote.name} shows no vocabulary for {model}, as for an MLX or a cloud model",
+            "Set `model` to a GGUF one, or `engine` to openai.",
+        )
     vocabulary = _vocabulary(shown, families)
     metadata = {key: value for key, value in shown.items() if not isinstance(value, list)}
     # Ollama adds the BOS itself.

@@ -15,6 +15,7 @@ from infill_lsp.engines.remote.openai_probe import (
     find_tokenizer,
     try_prompt,
 )
+from infill_lsp.engines.remote.samplers import samplers_of
 from infill_lsp.engines.remote.server import Remote
 from infill_lsp.engines.remote.tokenizers import Tokenizer
 from infill_lsp.model.gguf.families import Family
@@ -54,9 +55,7 @@ class _Client:
         self, path: str, max_tokens: int, sampling: Sampling, **fields: object
     ) -> AsyncGenerator[Chunk, None]:
         body = {"model": self._model, "stream": True, "max_tokens": max_tokens, **fields}
-        body |= {name: getattr(sampling, name) for name in _STANDARD_SAMPLERS}
-        if sampling.seed >= 0:
-            body["seed"] = sampling.seed
+        body |= samplers_of(sampling, _STANDARD_SAMPLERS + ("seed",) * (sampling.seed >= 0))
         if self.abilities.probabilities:
             body["logprobs"] = _LIKELIEST
         with self._remote.failures():
@@ -72,9 +71,17 @@ class TokenEngine(_Client):
     """For vLLM and llama-server, whose additions to the API it uses."""
 
     def __init__(
-        self, remote: Remote, model: str, size: int, tokenizer: Tokenizer, *, probabilities: bool
+        self,
+        remote: Remote,
+        model: str,
+        size: int,
+        profile: Profile,
+        tokenizer: Tokenizer,
+        *,
+        probabilities: bool,
     ) -> None:
         super().__init__(remote, model, size, probabilities=probabilities)
+        self._stops = sorted(profile.stops)
         self._tokenizer = tokenizer
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
@@ -89,6 +96,7 @@ class TokenEngine(_Client):
             sampling,
             prompt=list(prompt),
             return_token_ids=True,
+            stop_token_ids=self._stops,
             top_k=sampling.top_k,
             min_p=sampling.min_p,
             # Each of the two servers passes over the other's name for it.
@@ -190,7 +198,7 @@ def _chunk(choice: dict[str, Any], *, by_id: bool) -> Chunk:
         token=int(tokens[-1]) if tokens and by_id else None,
         logprob=sum(float(logprob or 0) for logprob in chosen),
         likeliest=tuple((str(said), float(p)) for said, p in rivals.items() if len(chosen) == 1),
-        tokens=len(chosen) or 1,
+        tokens=len(tokens) or len(chosen) or 1,
         ends=choice.get("finish_reason") not in (None, "", "length"),
     )
 
@@ -216,7 +224,9 @@ async def connect(remote: Remote, settings: Settings, families: Sequence[Family]
     if tokenizer := await find_tokenizer(remote, model, entry):
         profile = await tokenizer.find_profile(families)
         if await try_prompt(remote, model, (await tokenizer.tokenize(["x"]))[0]):
-            by_id = TokenEngine(remote, model, size, tokenizer, probabilities=probabilities)
+            by_id = TokenEngine(
+                remote, model, size, profile, tokenizer, probabilities=probabilities
+            )
             return Connection(model, profile, by_id, _IGNORES)
 
     for spelling in await count_markers(remote, model, trial, families):

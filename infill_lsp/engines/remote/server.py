@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import ssl
 import time
 from collections.abc import AsyncGenerator, Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 import httpx2
 
 from infill_lsp.engines.remote.address import Address, api_key
+from infill_lsp.engines.remote.transport import ServerTransport
 from infill_lsp.errors import EngineError, RequestRefused, unreadable_grammar
 
 _CONNECT_SECONDS = 10
@@ -41,15 +43,6 @@ class _RefusedOnce(Refusal, RequestRefused):
     pass
 
 
-class _Transport(httpx2.AsyncHTTPTransport):
-    """A server may drop an idle connection just as we use it. No request minds being sent twice."""
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        with suppress(httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError):
-            return await super().handle_async_request(request)
-        return await super().handle_async_request(request)
-
-
 class Remote:
     def __init__(self, address: Address, timeout: float) -> None:
         self.name = f"The server at {address.root}"
@@ -60,7 +53,7 @@ class Remote:
             base_url=address.root,
             auth=None if key else address.login,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            transport=_Transport(),
+            transport=ServerTransport(),
             # A proxy or a redirect would take the user's code to a host that they did not name.
             trust_env=False,
             follow_redirects=False,
@@ -136,8 +129,10 @@ class Remote:
             remedy = "Add its authority to the system's certificates, and check the host's name."
         elif isinstance(error, httpx2.ConnectError) and "[SSL" in str(error):
             cause, remedy = "does not speak TLS", "Check whether `url` should begin with http://."
+        elif _is_caused_by(error, socket.gaierror):
+            cause, remedy = "cannot be reached: no host has that name", "Correct `url`."
         elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | ssl.SSLError):
-            cause, remedy = "cannot be reached", "Start it, or check `url`."
+            cause, remedy = "cannot be reached", "Start it, or check the host and port in `url`."
         elif isinstance(error, httpx2.TimeoutException):
             cause = f"was silent for {self._timeout:g} s"
             remedy = "Check its load, or raise timeout_seconds."
@@ -154,7 +149,11 @@ class Remote:
 
     def _parse(self, data: bytes) -> Any:
         reply = json.loads(data)
-        if reply.get("error"):
+        if complaint := reply.get("error"):
+            # LM Studio answers a route that it lacks with 200.
+            if str(complaint).startswith("Unexpected endpoint"):
+                cause, remedy = _STATUSES[404]
+                raise Refusal(f"{self.name} {cause}", remedy, 404)
             raise EngineError(f"{self.name} reported an error", "Look at its log.")
         return reply
 
@@ -174,3 +173,9 @@ class Remote:
                 cause, remedy = "has no room for the prompt", "Lower context_size."
         kind = _RefusedOnce if status in (400, 429) else Refusal
         raise kind(f"{self.name} {cause} (HTTP {status})", remedy, status)
+
+
+def _is_caused_by(error: BaseException | None, kind: type[Exception]) -> bool:
+    while error and not isinstance(error, kind):
+        error = error.__cause__ or error.__context__
+    return error is not None

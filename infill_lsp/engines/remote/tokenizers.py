@@ -7,12 +7,18 @@ from dataclasses import dataclass
 
 from infill_lsp.engines.remote.server import Remote
 from infill_lsp.model.gguf.families import Family
-from infill_lsp.model.gguf.learned import LearnedVocabulary, learned_profile, marker_spellings
+from infill_lsp.model.gguf.learned import (
+    UNKNOWN_SIZE,
+    LearnedVocabulary,
+    learned_profile,
+    marker_spellings,
+)
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.model.gguf.vocabulary import spelled_bytes, spelling_forms
 
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
 _SEPARATOR = -1
+_END_TOKENS = 128
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Tokenizer(ABC):
     async def _spell(self, text: str, *, add_bos: bool = False) -> list[Spelled]:
         """With markers parsed."""
 
+    async def _ends(self) -> list[Spelled]:
+        """The first and last tokens, where markers lie that no text turns into."""
+        return []
+
     async def find_profile(self, families: Sequence[Family], eos: str | None = None) -> Profile:
         vocabulary = self.vocabulary
         bare, begun = await self._spell("a"), await self._spell("a", add_bos=True)
@@ -48,7 +58,7 @@ class Tokenizer(ABC):
         spellings = [*marker_spellings(families), eos or "</s>"]
         forms = {form for spelling in spellings for form in spelling_forms(spelling)}
         # A spelling that comes back as one token is a marker.
-        for found in await self._spell("\n".join(sorted(forms))):
+        for found in (*await self._ends(), *await self._spell("\n".join(sorted(forms)))):
             if found.spelling in forms:
                 vocabulary.learn_marker(found.token, found.spelling)
         if eos and (token := vocabulary.find(eos)) is not None:
@@ -74,6 +84,13 @@ class LlamaTokenizer(Tokenizer):
                 for found in await self._spell(sorted(new)):
                     self.vocabulary.learn(found.token, found.piece)
         return batches
+
+    async def _ends(self) -> list[Spelled]:
+        """Older CodeGemma files type their markers as ordinary words."""
+        size = self.vocabulary.size
+        tokens = range(size)
+        last = () if size == UNKNOWN_SIZE else tokens[-_END_TOKENS:]
+        return await self._spell(sorted({*tokens[:_END_TOKENS], *last}))
 
     async def _spell(self, text: str | list[int], *, add_bos: bool = False) -> list[Spelled]:
         body = {"model": self._model, "content": text, "with_pieces": True, "add_special": add_bos}

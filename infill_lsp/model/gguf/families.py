@@ -32,6 +32,10 @@ class Family:
     markers: Mapping[str, str] = field(default_factory=dict)
     requires: tuple[str, ...] = ()
     pre_tokenizer: str = ""
+    missing_pre_tokenizer: str = ""
+    """What a file should name, if it is too old to name any."""
+    names: tuple[str, ...] = ()
+    """A model with one of these in its name is of this family, if it has the markers."""
     stops: tuple[str, ...] = ()
     bos: bool | None = None
     leading_space: bool = False
@@ -88,9 +92,9 @@ def _check_value(name: str, key: str, value: Any) -> None:
     if key == "markers":
         fits = isinstance(value, Mapping) and all(isinstance(v, str) and v for v in value.values())
         expected = "a table of token spellings"
-    elif key in ("requires", "stops"):
+    elif key in ("requires", "stops", "names"):
         fits = isinstance(value, list) and all(isinstance(v, str) and v for v in value)
-        expected = "a list of token spellings"
+        expected = f"a list of {'names' if key == 'names' else 'token spellings'}"
     elif key in ("bos", "leading_space"):
         fits, expected = isinstance(value, bool), "true or false"
     else:

@@ -34,7 +34,10 @@ def find_markers(
     header: Header, vocabulary: Vocabulary, families: Sequence[Family]
 ) -> FoundMarkers:
     keyed, faults = _trusted_keys(header, vocabulary, families)
-    fitting = [family for family in families if _fits(family, vocabulary, keyed)]
+    marked = [family for family in families if _has_markers(family, vocabulary, keyed)]
+    named = [family for family in marked if _is_named(family, header)]
+    named = [family for family in named if "names" in family.user_keys] or named
+    fitting = named or [family for family in marked if _fits(family, vocabulary)]
     family = max(fitting, key=_evidence, default=None) or _generic(vocabulary, families, keyed)
     if family is None:
         return FoundMarkers(None, {}, tuple(fault for _, fault in faults))
@@ -104,14 +107,19 @@ def key_fault(vocabulary: Vocabulary, token: int) -> str | None:
     return None
 
 
-def _fits(family: Family, vocabulary: Vocabulary, keyed: Mapping[str, Marker]) -> bool:
+def _has_markers(family: Family, vocabulary: Vocabulary, keyed: Mapping[str, Marker]) -> bool:
     spelled = {role for role in family.roles if vocabulary.find(family.markers[role]) is not None}
-    return (
-        bool(spelled)
-        and all(role in spelled or role in keyed for role in family.roles)
-        and all(vocabulary.find(spelling) is not None for spelling in family.requires)
-        and family.pre_tokenizer in ("", vocabulary.pre_tokenizer)
-    )
+    return bool(spelled) and all(role in spelled or role in keyed for role in family.roles)
+
+
+def _is_named(family: Family, header: Header) -> bool:
+    called = f"{header.path.name}\n{header.get('general.name', str) or ''}".lower()
+    return any(name.lower() in called for name in family.names)
+
+
+def _fits(family: Family, vocabulary: Vocabulary) -> bool:
+    has_required = all(vocabulary.find(spelling) is not None for spelling in family.requires)
+    return has_required and family.pre_tokenizer in ("", vocabulary.pre_tokenizer)
 
 
 def _evidence(family: Family) -> tuple[bool, bool, int]:

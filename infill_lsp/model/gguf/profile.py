@@ -11,6 +11,10 @@ from infill_lsp.model.gguf.splits import parts
 from infill_lsp.model.gguf.vocabulary import Vocabulary
 
 PREFIX_ONLY = "prefix-only"
+NO_PRE_TOKENIZER = (
+    "It is an outdated conversion that names no pre-tokenizer, so much code is split otherwise "
+    "than in training"
+)
 
 _STOP_KEYS = ("eot_token_id", "fim_pad_token_id", "fim_rep_token_id", "fim_sep_token_id")
 
@@ -64,6 +68,8 @@ def profile_of(header: Header, vocabulary: Vocabulary, families: Sequence[Family
     found = find_markers(header, vocabulary, families)
     family = found.family or _prefix_only(vocabulary)
     warnings = list(found.warnings)
+    if vocabulary.lacks_pre_tokenizer:
+        warnings.append(NO_PRE_TOKENIZER)
 
     stops = {marker.id for marker in found.markers.values()}
     stops |= {token for s in family.stops if (token := vocabulary.find(s)) is not None}

@@ -14,6 +14,11 @@ NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 _MARKER_ENDS = (">", "]")
 _MARKER_SHAPE = re.compile(r"▁?(<.+>|\[.+\])", re.DOTALL)
+# Gemma's vocabularies hold these as added tokens, which are text all the same.
+_HTML_TAG = re.compile(
+    r"</?(table|caption|thead|tbody|tfoot|t[rhd]|h[1-6]|blockquote|strong|em|[abiu]|su[bp]|code"
+    r"|html|body|img|span|bbox|ul|li|div|iframe|footer)>"
+)
 
 
 def _byte_level_table() -> dict[int, int]:
@@ -66,6 +71,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.spellings)
 
+    @property
+    def lacks_pre_tokenizer(self) -> bool:
+        """As in BPE files from before May 2024."""
+        return self.is_complete and self.tokenizer == "gpt2" and not self.pre_tokenizer
+
     def find(self, spelling: str) -> int | None:
         for form in spelling_forms(spelling):
             if form in self._ids:
@@ -82,7 +92,13 @@ class Vocabulary:
         return self.is_control(token) or (
             self.types[token] == USER_DEFINED
             and _MARKER_SHAPE.fullmatch(self.spellings[token]) is not None
+            and not self._is_html(self.spellings[token])
         )
+
+    def _is_html(self, spelling: str) -> bool:
+        # Elsewhere, <s> begins a sentence.
+        is_strikeout = spelling in ("<s>", "</s>") and "<bos>" in self._ids
+        return is_strikeout or _HTML_TAG.fullmatch(spelling) is not None
 
     def piece(self, token: int) -> bytes:
         spelling, kind = self.spellings[token], self.types[token]

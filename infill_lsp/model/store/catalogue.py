@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -26,6 +26,7 @@ class Entry:
     licence: str | None = None
     role: str | None = None
     sources: Sequence[str] = ()
+    sha256: str | None = None
 
     @property
     def hub_name(self) -> str:
@@ -53,8 +54,10 @@ def _with_role(role: str) -> Entry:
 def entry_named(name: str) -> Entry | None:
     """What to download for `name`, or None if it is neither in the catalogue nor on the hub."""
     for entry in catalogue():
-        if name.lower() == entry.name or name == entry.hub_name:
+        if name.lower() == entry.name:
             return entry
+        if name == entry.hub_name:
+            return replace(entry, sha256=None)  # Asked for by its address: whatever is there now.
     if not name.startswith(HUB_PREFIX):
         return None
     match = _HUB_NAME.fullmatch(name)

@@ -16,6 +16,7 @@ from infill_lsp.model.store.hub_settings import folder_from
 from infill_lsp.paths import models_folder
 
 _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
+_OLLAMA_LAYOUTS = {"manifests-v2": "ollama.com/", "manifests": "registry.ollama.ai/"}
 _SYSTEM_OLLAMA = Path("/usr/share/ollama/.ollama/models")
 # Another tool's index may be missing, half written or of a shape that we do not know.
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
@@ -104,17 +105,23 @@ def _lm_studio() -> Iterator[Found]:
 def _ollama() -> Iterator[Found]:
     chosen = folder_from("OLLAMA_MODELS")
     for folder in [chosen] if chosen else [Path.home() / ".ollama" / "models", _SYSTEM_OLLAMA]:
-        for name, manifest in _files(folder / "manifests"):
-            short = name.removeprefix("registry.ollama.ai/").removeprefix("library/")
-            model, _, tag = short.rpartition("/")
-            if blob := _ollama_weights(manifest, folder / "blobs"):
-                yield Found(f"ollama:{model}:{tag}", blob, "Ollama")
+        for layout, registry in _OLLAMA_LAYOUTS.items():
+            for name, manifest in _files(folder / layout):
+                short = name.removeprefix(registry).removeprefix("library/")
+                model, _, tag = short.rpartition("/")
+                if blob := _ollama_weights(manifest, folder / "blobs"):
+                    yield Found(f"ollama:{model}:{tag}", blob, "Ollama")
 
 
-def _ollama_weights(manifest: Path, blobs: Path) -> Path | None:
+def _ollama_weights(manifest: Path, blobs: Path, *, follow: bool = True) -> Path | None:
+    """A tag may list a manifest for each runner. MLX's holds no GGUF."""
     with suppress(*_UNREADABLE):
-        for layer in json.loads(manifest.read_bytes())["layers"]:
-            blob: Path = blobs / layer["digest"].replace(":", "-")
-            if layer["mediaType"] == _OLLAMA_WEIGHTS and blob.is_file():
+        listed = json.loads(manifest.read_bytes())
+        for part in listed.get("layers") or listed["manifests"]:
+            blob: Path = blobs / part["digest"].replace(":", "-")
+            if part["mediaType"] == _OLLAMA_WEIGHTS and blob.is_file():
                 return blob
+            is_child = follow and not listed.get("layers")
+            if is_child and (weights := _ollama_weights(blob, blobs, follow=False)):
+                return weights
     return None

@@ -6,8 +6,11 @@ check what it downloaded against the hash, and describes the user's machine in i
 
 import hashlib
 import re
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 import httpx2
@@ -16,17 +19,14 @@ from infill_lsp.errors import ModelError
 from infill_lsp.model.gguf import writing
 from infill_lsp.model.progress import Progress, Report
 from infill_lsp.model.store import hub_settings
+from infill_lsp.model.store.hub_errors import DownloadError, network_error, status_error
 
-_REFUSALS = (401, 403, 404, 410, 451)
+_PASSING = (408, 429, 500, 502, 503, 504)
+_RETRY_SECONDS = (1, 2, 4, 8)
+_LONGEST_RETRY_SECONDS = 60
 _MOST_REDIRECTS = 10
 
-
-class DownloadError(ModelError):
-    """The file did not arrive. Fetching it by hand may still work."""
-
-
-class RefusedError(DownloadError):
-    """The hub answered, and will not give us this file."""
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -46,24 +46,53 @@ def _route(repo: str, file: str) -> str:
     return quote(f"/{repo}/resolve/main/{file}")
 
 
-def download(repo: str, file: str, target: Path, report: Report) -> None:
+def download(repo: str, file: str, target: Path, report: Report, sha256: str | None) -> None:
     """Fetch `file` to `target`, resuming an earlier attempt. The caller holds the lock."""
     url = hub_settings.endpoint() + _route(repo, file)
     with writing.explaining_disk_errors(target):
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with _client() as client:
-                version = _ask_version(client, url)
+                version = _retrying(lambda: _ask_version(client, url), report)
+                version = _pinned(version, sha256, f"{repo}/{file}")
                 partial = _prepare_partial(target, version)
-                _receive_all(client, url, partial, version, f"Downloading {target.name}", report)
+                label = f"Downloading {target.name}"
+                _retrying(
+                    lambda: _receive_all(client, url, partial, version, label, report), report
+                )
         except httpx2.HTTPStatusError as error:
-            raise _status_error(error.response, repo, file) from None
+            raise status_error(error.response, repo, file) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise _network_error(error, file) from None
+            raise network_error(error, file) from None
         if fault := _fault(partial, version, target.name, report):
             partial.unlink()
             raise DownloadError(f"The download of {file} {fault}, and was deleted", "Try again.")
         writing.publish(partial, target)
+
+
+def _retrying(attempt: Callable[[], T], report: Report) -> T:
+    for seconds in _RETRY_SECONDS:
+        try:
+            return attempt()
+        except httpx2.HTTPStatusError as error:
+            asked = error.response.headers.get("Retry-After", "")
+            wait = int(asked) if asked.isdecimal() else seconds
+            if error.response.status_code not in _PASSING or wait > _LONGEST_RETRY_SECONDS:
+                raise
+        # In steps, because a report is where the wait can be cancelled.
+        for _ in range(wait * 10):
+            report(Progress("Waiting for the hub, which is busy", 0, None))
+            time.sleep(0.1)
+    return attempt()
+
+
+def _pinned(version: _Version, sha256: str | None, name: str) -> _Version:
+    if sha256 and version.digest not in (None, sha256):
+        raise ModelError(
+            f"{name} has changed on the hub since this version of infill was made",
+            f"Upgrade infill; or, if you trust its owner, name it as hf:{name}",
+        )
+    return replace(version, digest=sha256 or version.digest)
 
 
 def _client() -> httpx2.Client:
@@ -163,49 +192,3 @@ def _fault(partial: Path, version: _Version, name: str, report: Report) -> str |
         elif name.endswith(".gguf") and file.read(4) != b"GGUF":
             return "is not a GGUF file (a network's sign-in page, perhaps)"
     return None
-
-
-def _status_error(response: httpx2.Response, repo: str, file: str) -> DownloadError:
-    status = response.status_code
-    page = f"{hub_settings.public_endpoint()}/{repo}"
-    if response.headers.get("X-Error-Code") == "GatedRepo":
-        return RefusedError(
-            f"{repo} is gated (HTTP {status})",
-            f"Accept its terms at {page} and set HF_TOKEN to a token of that account.",
-        )
-    if status == 404:
-        return RefusedError(f"The hub has no {file} in {repo}", f"Check the name at {page}.")
-    if status in _REFUSALS:
-        return RefusedError(
-            f"The hub refused {file} (HTTP {status})",
-            f"Check the name at {page}; if it is private or has terms to accept, set HF_TOKEN.",
-        )
-    if status == 407:
-        return DownloadError(
-            "The proxy wants a password (HTTP 407)", "Write it as http://user:password@host:port."
-        )
-    return DownloadError(f"The hub failed to send {file} (HTTP {status})", "Try again later.")
-
-
-def _network_error(error: Exception, file: str) -> DownloadError:
-    if isinstance(error, httpx2.TimeoutException):
-        return DownloadError(
-            f"The download of {file} stalled for {hub_settings.stall_seconds():g} s",
-            "Check the network and try again: it resumes.",
-        )
-    if isinstance(error, httpx2.ProxyError):
-        return DownloadError(f"The proxy refused the connection ({error})", "Check HTTPS_PROXY.")
-    if not isinstance(error, httpx2.ConnectError):
-        # The library's text may quote the server's bytes, and so anything that we sent.
-        return DownloadError(
-            f"The download of {file} broke off ({type(error).__name__})", "Try again: it resumes."
-        )
-    if "certificate" in str(error).lower():
-        return DownloadError(
-            f"The certificate of {hub_settings.public_endpoint()} is not trusted",
-            "Behind a company proxy, add its certificate to the system's, or set SSL_CERT_FILE.",
-        )
-    return DownloadError(
-        f"Cannot reach {hub_settings.public_endpoint()} ({error})",
-        "Check the network and HTTPS_PROXY.",
-    )

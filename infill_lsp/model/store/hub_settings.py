@@ -43,6 +43,8 @@ def public_endpoint() -> str:
 
 def token() -> str | None:
     """HF_TOKEN, or else the token that `hf auth login` saved."""
+    if _is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN"):
+        return None
     source = "HF_TOKEN"
     value = os.environ.get(source, "").strip()
     if not value:
@@ -60,7 +62,11 @@ def token() -> str | None:
 
 
 def is_offline() -> bool:
-    return os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "true", "yes")
+    return _is_on("HF_HUB_OFFLINE")
+
+
+def _is_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "on", "true", "yes")
 
 
 def stall_seconds() -> float:

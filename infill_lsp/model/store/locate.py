@@ -84,7 +84,7 @@ def describe_download(name: str | None, *, gpu: bool) -> str:
 
 def fetch_model(name: str | None, *, gpu: bool, report: Report) -> Located:
     """Download the model unless it is on disk. Only the default falls back to the starter."""
-    from infill_lsp.model.store.hub import DownloadError, RefusedError
+    from infill_lsp.model.store.hub_errors import DownloadError, RefusedError
 
     report = throttled(report)
     if name is not None:
@@ -192,7 +192,9 @@ def _find_file(name: str, local_folder: Path | None) -> Located:
                 f"There is no model file {path}", "Check the path, or see `infill models list`."
             )
         if not is_file:
-            close = difflib.get_close_matches(name, names, n=1, cutoff=0.7)
+            # The catalogue has the smallest of each kind first.
+            close = [known for known in names if name and known.startswith(name.lower())]
+            close = close or difflib.get_close_matches(name, names, n=1, cutoff=0.7)
             hint = f"Did you mean {close[0]}? " if close else ""
             raise ModelError(f"No model is called {name}", f"{hint}See `infill models list`.")
     for part in parts(path):

@@ -21,7 +21,7 @@ _STOP_KEYS = (_EOT_KEY, "fim_pad_token_id", "fim_rep_token_id", "fim_sep_token_i
 _PREAMBLE = struct.Struct("<4sIQQ")
 
 
-def right_keys(profile: Profile) -> dict[str, int | None]:
+def right_keys(profile: Profile) -> dict[str, int | str | None]:
     """The value that each key should have. None is for a wrong key that should go."""
     header, vocabulary = profile.header, profile.vocabulary
     if missing := [role for role in ROLE_KEYS if role not in profile.markers]:
@@ -29,7 +29,9 @@ def right_keys(profile: Profile) -> dict[str, int | None]:
             f"{header.path} has no {' or '.join(missing)} marker, so there are no keys to write",
             "llama.cpp's infill needs a model with all three; see `infill models list`.",
         )
-    keys: dict[str, int | None] = {}
+    keys: dict[str, int | str | None] = {}
+    if vocabulary.lacks_pre_tokenizer and profile.family.missing_pre_tokenizer:
+        keys["pre"] = profile.family.missing_pre_tokenizer
     for key in _STOP_KEYS:
         token = header.get(_PREFIX + key, int)
         if token is not None and token not in profile.stops and key_fault(vocabulary, token):
@@ -62,7 +64,7 @@ def stamp(profile: Profile, target: Path, report: Report) -> None:
                 report(Progress(label, source.tell(), header.file_size))
 
 
-def _new_header(path: Path, keys: Mapping[str, int | None]) -> bytes:
+def _new_header(path: Path, keys: Mapping[str, int | str | None]) -> bytes:
     try:
         # Slow on a large vocabulary, but it knows where each entry's bytes lie.
         reader = gguf.GGUFReader(path)
@@ -78,13 +80,18 @@ def _new_header(path: Path, keys: Mapping[str, int | None]) -> bytes:
     # The reader also lists the preamble's numbers as fields.
     fields = [field for field in reader.fields.values() if field.offset >= _PREAMBLE.size]
     entries = original([field for field in fields if field.name not in keys])
-    entries += [_token_entry(key, token) for key, token in keys.items() if token is not None]
+    entries += [_entry(key, value) for key, value in keys.items() if value is not None]
     magic, version, tensor_count, _ = _PREAMBLE.unpack(reader.data[: _PREAMBLE.size].tobytes())
     preamble = _PREAMBLE.pack(magic, version, tensor_count, len(entries))
     content = b"".join([preamble, *entries, *original([t.field for t in reader.tensors])])
     return content + bytes(-len(content) % int(reader.alignment))
 
 
-def _token_entry(key: str, token: int) -> bytes:
-    name = key.encode()
-    return struct.pack(f"<Q{len(name)}sII", len(name), name, gguf.GGUFValueType.UINT32, token)
+def _entry(key: str, value: int | str) -> bytes:
+    if isinstance(value, str):
+        return _string(key) + struct.pack("<I", gguf.GGUFValueType.STRING) + _string(value)
+    return _string(key) + struct.pack("<II", gguf.GGUFValueType.UINT32, value)
+
+
+def _string(text: str) -> bytes:
+    return struct.pack("<Q", len(text.encode())) + text.encode()
