@@ -17,7 +17,7 @@ from infill_lsp.settings import strict_settings
 from infill_lsp.suggest.completion import Completion
 from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.text.cursor import cursor_between
-from infill_lsp.workspace.privacy import refuse_if_excluded
+from infill_lsp.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class Infill:
         """The best guess for the gap. `path` gives the language; the file is not read."""
         file = None if path is None else Path(path).absolute()
         if file:
-            refuse_if_excluded(file)
+            Workspace().refuse_if_excluded(file)
         cursor = replace(cursor_between(prefix, suffix), path=file)
         with self._lock:
             if not self._finalizer.alive:

@@ -10,7 +10,7 @@ from infill_lsp.cli.output import note
 from infill_lsp.errors import InfillError, UsageError
 from infill_lsp.text.cursor import Cursor, cursor_between
 from infill_lsp.text.decoding import MAX_FILE_BYTES, decode_text
-from infill_lsp.workspace.privacy import refuse_if_excluded
+from infill_lsp.workspace.workspace import Workspace
 
 FILL_ME = "<FILL_ME>"
 
@@ -33,12 +33,14 @@ def read_cursor(source: str | None, prefix: str | None, suffix: str | None, esca
         raise UsageError(f"{source} has a line but no column", _FORMS)
     path = None if name == "-" else Path(name).absolute()
     name = name if path else "The input"
-    text = decode_text(_read(path), name)
+    text = Workspace().read_named(Path(name)) if path else _read_input(name)
     if position:
         cursor = Cursor(text, _offset(text, int(position[2]), int(position[3]), name))
     else:
         cursor = _at_marker(text, name)
-    return replace(cursor, path=path, root=path and _project_root(path)).with_final_newline()
+    return replace(
+        cursor, path=path, root=path and Workspace.project_root(path)
+    ).with_final_newline()
 
 
 def read_grammar(text: str | None, file: Path | None) -> str | None:
@@ -46,7 +48,7 @@ def read_grammar(text: str | None, file: Path | None) -> str | None:
         return text
     if text is not None:
         raise UsageError("--grammar and --grammar-file cannot be combined", "Give one of them.")
-    grammar = decode_text(_read(file.absolute()), str(file))
+    grammar = Workspace().read_named(file)
     # An empty setting is unset, and the user would not notice that nothing is enforced.
     if not grammar:
         raise UsageError(f"The grammar {file} is empty", "Give it a root rule.")
@@ -65,15 +67,10 @@ def _unescape(match: re.Match[bytes]) -> bytes:
     return bytes([int(match[2], 16)]) if match[2] else _ESCAPED.get(match[1], match[1])
 
 
-def _read(path: Path | None) -> bytes:
-    if path is None:
-        return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-    refuse_if_excluded(path)
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InfillError(f"Cannot read {path}: {error.strerror}", "Check the path.") from None
+def _read_input(name: str) -> str:
+    if sys.stdin is None:
+        raise UsageError("The standard input is closed", "Pipe the text in, or name a file.")
+    return decode_text(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name)
 
 
 def _offset(text: str, line: int, column: int, name: str) -> int:
@@ -98,7 +95,3 @@ def _at_marker(text: str, name: str) -> Cursor:
             f"Put one {FILL_ME} at the cursor, or give FILE:LINE:COL.",
         )
     return cursor_between(*text.split(FILL_ME))
-
-
-def _project_root(path: Path) -> Path | None:
-    return next((folder for folder in path.parents if (folder / ".git").exists()), None)

@@ -14,7 +14,7 @@ from infill_lsp.shaping.stop import Stop
 from infill_lsp.suggest.completion import Completion
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.snapshot import Snapshot
-from infill_lsp.workspace.privacy import is_excluded
+from infill_lsp.workspace.workspace import Workspace
 
 # Evaluation stops only between batches, so it must not begin between two keystrokes.
 _REST_SECONDS = 1
@@ -88,7 +88,7 @@ class Requests:
 
     async def _answer(self, cursor: Cursor, invoked: bool) -> Outcome:
         started = time.perf_counter()
-        if cursor.path and is_excluded(cursor.path):
+        if cursor.path and Workspace().is_excluded(cursor.path):
             return Outcome([], "excluded")
         pipeline = await self._backend.ready() if invoked else self._backend.pipeline
         if pipeline is None:
@@ -119,7 +119,7 @@ class Requests:
         outcome = request.result() if request else None
         # The reply leaves first.
         await asyncio.sleep(_REPLY_SECONDS)
-        if cursor.path and is_excluded(cursor.path):
+        if cursor.path and Workspace().is_excluded(cursor.path):
             return None
         pipeline = await self._backend.loaded()
         if pipeline is None or not pipeline.works_ahead:

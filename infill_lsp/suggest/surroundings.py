@@ -9,7 +9,6 @@ from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.snapshot import Snapshot
-from infill_lsp.workspace.privacy import may_take_context_from
 from infill_lsp.workspace.workspace import Workspace
 
 # A new context costs a whole prompt, so one serves until the cursor has moved this far.
@@ -87,7 +86,7 @@ def _serves(contexts: dict[str, _Kept], cursor: Cursor) -> bool:
     if kept is None:
         return False
     paths = {snippet.path for snippet in kept.surroundings.snippets} - {cursor.shown_path}
-    if (root := cursor.root) and not all(may_take_context_from(root / p, root) for p in paths):
+    if (root := cursor.root) and not all(Workspace().may_quote(root / p, root) for p in paths):
         del contexts[cursor.key]
         return False
     return abs(cursor.offset - kept.offset) <= _CHARACTERS_SERVED

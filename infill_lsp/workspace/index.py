@@ -1,114 +1,171 @@
-"""A project's files: which may be read, and which hold a given set of names."""
+"""Which of a project's files hold which names."""
 
 import math
-import os
 import re
 import threading
 import time
 from array import array
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from infill_lsp.errors import InfillError
-from infill_lsp.syntax.languages import language_of_file
 from infill_lsp.text.decoding import decode_text
-from infill_lsp.workspace.privacy import may_take_context_from
+from infill_lsp.workspace.disk import Stamp, regular_file, stamp_of
+from infill_lsp.workspace.walk import Tree
 
 MAX_FILES = 10_000
 MAX_FILE_BYTES = 256 << 10
 MAX_TOTAL_BYTES = 64 << 20
-MAX_ENTRIES_SEEN = 100_000
 
 IDENTIFIER = re.compile(r"[^\W\d]\w+")
 
-_REFRESH_SECONDS = 60
 _LONGEST_MEAN_LINE = 200
-_FOREIGN_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
+# A query reads this much, and leaves the rest to a thread of the index's own.
+_FILES_PER_QUERY, _BYTES_PER_QUERY = 1000, 8 << 20
+# A larger project is checked against the disk at most once in `_REST_SECONDS`.
+_ALWAYS_CHECKED_FILES, _REST_SECONDS = 1000, 2
+# So few are quick to check even at every keystroke.
+_FEW_FILES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """A text's identifiers as sorted hashes, so that the index is small and holds no text."""
+
+    hashes: "array[int]"
+
+    @classmethod
+    def of(cls, text: str) -> "Names":
+        return cls(array("q", sorted(map(hash, set(IDENTIFIER.findall(text))))))
+
+    def __contains__(self, name: str) -> bool:
+        at = bisect_left(self.hashes, hash(name))
+        return at < len(self.hashes) and self.hashes[at] == hash(name)
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    stamp: tuple[int, int]
-    # Hashes, so that the index is small and holds none of the user's text.
-    names: "array[int]"
+    stamp: Stamp | None
+    """None if the file may since have changed without a new stamp."""
+    size: int
+    names: Names | None
+    """None for a file that is not worth quoting."""
 
 
-class Project:
-    """Its methods block, and are meant for a background thread."""
+def is_handwritten(text: str) -> bool:
+    """Neither huge nor minified."""
+    return len(text) <= min(MAX_FILE_BYTES, _LONGEST_MEAN_LINE * (text.count("\n") + 1))
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+
+def source_text(path: str) -> str | None:
+    """Does not ask the gate."""
+    if (data := regular_file(path, MAX_FILE_BYTES)) is None:
+        return None
+    try:
+        text = decode_text(data, path)
+    except InfillError:
+        return None
+    return text if is_handwritten(text) else None
+
+
+class Index:
+    """For background threads, which share what they have read and never wait for each other."""
+
+    def __init__(self, root: Path, may_follow: Callable[[Path], bool]) -> None:
+        self._tree = Tree(str(root))
+        self._may_follow = may_follow
         # By text, because a Path takes several times the memory.
         self._entries: dict[str, _Entry] = {}
-        self._refreshed = -math.inf
-        self._lock = threading.Lock()
+        self._trusted_until = -math.inf
+        self._latest: dict[str, None] | None = None
+        self._latest_until = -math.inf
+        self._is_finishing = threading.Lock()
 
-    @property
-    def files(self) -> list[Path]:
-        return list(map(Path, self._current()))
+    def distrust(self) -> None:
+        self._trusted_until = self._latest_until = -math.inf
 
-    def _current(self) -> dict[str, _Entry]:
-        with self._lock:
-            if time.monotonic() - self._refreshed > _REFRESH_SECONDS:
-                self._entries = dict(self._index())
-                self._refreshed = time.monotonic()
-            return self._entries
+    def latest(self, near: Path) -> Collection[str]:
+        """The same object until the paths change. A large project is checked in the background."""
+        latest, is_old = self._latest, time.monotonic() > self._latest_until
+        if latest is None or len(latest) <= (_ALWAYS_CHECKED_FILES if is_old else _FEW_FILES):
+            self.files(near)
+        elif is_old:
+            self._finish_later(str(near))
+        return self._latest or ()
 
-    def read(self, path: Path) -> str | None:
-        """Asks again whether it may, because ignore files and links change after indexing."""
+    def files(self, near: Path | None) -> dict[str, Names]:
+        """Nearest first. With `near`, a large project's far files are missing at first."""
+        start = None if near is None else str(near)
+        found, is_whole = self._scan(start, is_limited=near is not None)
+        self._note(found)
+        if not is_whole:
+            self._finish_later(start)
+        return found
+
+    def _note(self, found: dict[str, Names]) -> None:
+        if self._latest is None or self._latest.keys() != found.keys():
+            self._latest = dict.fromkeys(found)
+        self._latest_until = time.monotonic() + _REST_SECONDS
+
+    def _finish_later(self, near: str | None) -> None:
+        if self._is_finishing.acquire(blocking=False):
+            threading.Thread(target=self._finish, args=(near,), name="index", daemon=True).start()
+
+    def _finish(self, near: str | None) -> None:
         try:
-            if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-                return None
-            if not may_take_context_from(path, self.root):
-                return None
-            text = decode_text(path.read_bytes(), path.name)
-        except (OSError, ValueError, InfillError):
-            return None
-        is_minified = len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 1)
-        return None if is_minified else text
+            self._note(self._scan(near, is_limited=False)[0])
+        finally:
+            self._is_finishing.release()
 
-    def rank(self, names: Iterable[str]) -> tuple[Iterator[Path], dict[str, float]]:
-        """The files that share the most with `names`, and how telling each name is."""
-        by_hash = {hash(name): name for name in names}
-        wanted = set(by_hash)
-        files = self._current()
-        shared = {path: tuple(wanted.intersection(entry.names)) for path, entry in files.items()}
-        counts = Counter(name for found in shared.values() for name in found)
-        rarity = {name: math.log((len(files) + 2) / (counts[name] + 0.5)) for name in wanted}
-        scores = {path: math.fsum(rarity[name] for name in found) for path, found in shared.items()}
-        ranked = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)
-        return map(Path, ranked), {by_hash[name]: value for name, value in rarity.items()}
-
-    def _index(self) -> Iterator[tuple[str, _Entry]]:
-        count = total = 0
-        for path in self._walk():
-            try:
-                status = path.stat()
-            except OSError:
+    def _scan(self, near: str | None, *, is_limited: bool) -> tuple[dict[str, Names], bool]:
+        check = time.monotonic() > self._trusted_until
+        if check and len(self._entries) > _ALWAYS_CHECKED_FILES:
+            self._trusted_until = time.monotonic() + _REST_SECONDS
+        found: dict[str, Names] = {}
+        total = files_read = bytes_read = 0
+        for path, is_link in self._tree.walk(near, check=check):
+            if is_link and not self._may_follow(Path(path)):
                 continue
-            stamp, entry = (status.st_mtime_ns, status.st_size), self._entries.get(str(path))
-            if entry is None or entry.stamp != stamp:
-                if (text := self.read(path)) is None:
+            entry = self._entries.get(path)
+            if entry is None or check:
+                if (stamp := stamp_of(path)) is None:
                     continue
-                entry = _Entry(stamp, array("q", map(hash, set(IDENTIFIER.findall(text)))))
-            count, total = count + 1, total + status.st_size
-            if count > MAX_FILES or total > MAX_TOTAL_BYTES:
-                return
-            yield str(path), entry
+                if entry is None or entry.stamp != stamp:
+                    files_read += 1
+                    bytes_read += min(stamp.size, MAX_FILE_BYTES)
+                    if is_limited and (
+                        files_read > _FILES_PER_QUERY or bytes_read > _BYTES_PER_QUERY
+                    ):
+                        self.distrust()
+                        return found, False
+                    entry = self._entries[path] = _entry(path, stamp)
+            if entry.names is not None:
+                total += entry.size
+                if len(found) == MAX_FILES or total > MAX_TOTAL_BYTES:
+                    break
+                found[path] = entry.names
+        if len(self._entries) > 2 * MAX_FILES:
+            kept = self._entries.copy().items()
+            self._entries = {path: one for path, one in kept if path in found or not one.names}
+        return found, True
 
-    def _walk(self) -> Iterator[Path]:
-        seen = 0
-        for parent, folders, names in os.walk(self.root):
-            seen += len(folders) + len(names)
-            folders[:] = sorted(
-                name
-                for name in folders
-                if not name.startswith(".")
-                and name not in _FOREIGN_FOLDERS
-                and may_take_context_from(Path(parent, name), self.root, is_folder=True)
-            )
-            yield from (Path(parent, name) for name in sorted(names) if language_of_file(name).code)
-            if seen > MAX_ENTRIES_SEEN:
-                return
+
+def _entry(path: str, stamp: Stamp) -> _Entry:
+    settled = stamp if stamp.is_settled else None
+    text = source_text(path)
+    return _Entry(settled, stamp.size, None if text is None else Names.of(text))
+
+
+def rank(names: Iterable[str], files: dict[str, Names]) -> tuple[list[str], dict[str, float]]:
+    """The files that share the most with `names`, and how telling each name is."""
+    by_hash = {hash(name): name for name in names}
+    wanted = set(by_hash)
+    shared = {path: tuple(wanted.intersection(held.hashes)) for path, held in files.items()}
+    counts = Counter(name for found in shared.values() for name in found)
+    rarity = {name: math.log((len(files) + 2) / (counts[name] + 0.5)) for name in wanted}
+    scores = {path: math.fsum(rarity[name] for name in found) for path, found in shared.items()}
+    ranked = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)
+    return ranked, {by_hash[name]: value for name, value in rarity.items()}

@@ -1,114 +1,115 @@
-"""Which files must never reach a prompt."""
+"""Whether a file may be used: as the document itself, and as context for another."""
 
-import fnmatch
 import os
-import re
-from functools import lru_cache
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from infill_lsp.syntax.languages import language_of_file
+from infill_lsp.workspace.disk import Observations
+from infill_lsp.workspace.ignore import Folder, folder_at, repository_of
+from infill_lsp.workspace.secret_names import is_secret
 
-from infill_lsp.errors import InfillError
-from infill_lsp.text.decoding import decode_text
-
-INFILL_IGNORE, GIT_IGNORE = ".infillignore", ".gitignore"
-
-_SECRET_NAMES = (
-    *(".env*", "*.env", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd"),
-    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".git-credentials", "kubeconfig"),
-    *("*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
-    *("*.tfvars", "*.tfstate", "*.secret", "*.secrets", "client_secret*.json"),
-    *(
-        f"{stem}{ending}"
-        for stem in ("credentials", ".credentials", "secret", "secrets", "service-account*")
-        for ending in ("", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml")
-    ),
-)
-_SECRET_NAME = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)))
-_SECRET_FOLDERS = frozenset((".ssh", ".gnupg", ".aws", ".kube", ".docker"))
+_FOREIGN_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
+_MOST_VERDICTS = 2048
 
 
-def is_excluded(path: Path, *, is_folder: bool = False) -> bool:
-    """Secret, or named by an `.infillignore` above it, whether by this name or through a link."""
-    return any(
-        _is_secret(name, is_folder) or _is_ignored(name, INFILL_IGNORE, None, is_folder)
-        for name in {path.absolute(), _resolved(path)}
+class Access(Enum):
+    SECRET = auto()
+    EXCLUDED = auto()
+    """By an `.infillignore`."""
+    OWN_PROMPT = auto()
+    """It gets suggestions, but is not quoted for another file."""
+    QUOTABLE = auto()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    access: Access
+    basis: Observations
+
+
+class Gate:
+    """Remembers verdicts for as long as the disk still gives the answers that led to them."""
+
+    def __init__(self) -> None:
+        self._verdicts: dict[tuple[Path, Path | None], Verdict] = {}
+
+    def verdict(self, path: Path, root: Path | None) -> Verdict:
+        verdict = self._verdicts.get((path, root))
+        if verdict is None or not verdict.basis.still_hold():
+            if len(self._verdicts) >= _MOST_VERDICTS:
+                self._verdicts.clear()
+            disk = Observations()
+            verdict = self._verdicts[path, root] = Verdict(_judge(path, root, disk), disk)
+        return verdict
+
+
+def root_folder(root: str, disk: Observations) -> Folder:
+    return folder_at(root, _top(root, disk), disk)
+
+
+def is_source_folder(folder: Folder, name: str) -> bool:
+    return (
+        _is_own_folder(name)
+        and not folder.infill.ignore(name, is_folder=True)
+        and not folder.git_ignores(name, is_folder=True)
     )
 
 
-def may_take_context_from(path: Path, root: Path, *, is_folder: bool = False) -> bool:
-    """Stricter than `is_excluded`: it must lie in the project, and git must not ignore it."""
-    names = ((path, root), (_resolved(path), _resolved(root)))
-    return not is_excluded(path, is_folder=is_folder) and all(
-        name.is_relative_to(top) and not _is_ignored(name, GIT_IGNORE, top, is_folder)
-        for name, top in names
+def is_source_file(folder: Folder, name: str) -> bool:
+    """Data and configuration are never quoted, because that is where passwords are kept."""
+    return (
+        not name.startswith(".")
+        and language_of_file(name).code
+        and not folder.git_ignores(name)
+        and not folder.infill.ignore(name)
+        and not is_secret(os.path.join(folder.path, name))
     )
 
 
-def refuse_if_excluded(path: Path) -> None:
-    if _is_secret(path, False) or _is_secret(_resolved(path), False):
-        raise InfillError(
-            f"{path} is named like a secret file, so it is never read",
-            "If it holds no secret, complete a copy under another name.",
-        )
-    if is_excluded(path):
-        raise InfillError(
-            f"{path} is excluded by an {INFILL_IGNORE} in a folder above it",
-            "Change that file to allow it.",
-        )
+def _judge(path: Path, root: Path | None, disk: Observations) -> Access:
+    """A link is judged by its own name and by its target's, and the stricter verdict holds."""
+    if "\0" in f"{path}{root}":
+        return Access.EXCLUDED
+    file, project = os.path.abspath(path), os.path.abspath(root) if root else None
+    real = disk.ask(_real, str(path))
+    names = [(file, project)]
+    if real != file:
+        names.append((real, project and disk.ask(_real, project)))
+    return min((_judge_name(*name, disk) for name in names), key=lambda access: access.value)
 
 
-def _is_ignored(path: Path, ignore_file: str, root: Path | None, is_folder: bool) -> bool:
-    """Apply the ignore files in the folders above `path`, as git does: the deepest match wins."""
-    for folder in path.parents:
-        if root and not folder.is_relative_to(_repository_of(root)):
-            break
-        try:
-            status = (folder / ignore_file).stat()
-        except (OSError, ValueError):
-            continue
-        rules = _rules(folder / ignore_file, status.st_mtime_ns, status.st_size)
-        verdict = rules.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            # A file cannot be brought back from a folder that is itself ignored.
-            return verdict or _is_ignored(path.parent, ignore_file, root, is_folder=True)
-    return False
+def _judge_name(path: str, root: str | None, disk: Observations) -> Access:
+    if is_secret(path):
+        return Access.SECRET
+    parent, name = os.path.split(path)
+    if root and not Path(parent).is_relative_to(root):
+        root = None
+    # Spelled as in `path`, because Windows takes either case.
+    root = root and parent[: len(root)]
+    folder = folder_at(parent, root and _top(root, disk), disk)
+    if folder.infill.ignore(name):
+        return Access.EXCLUDED
+    is_quotable = (
+        root is not None
+        and all(map(_is_own_folder, Path(parent).relative_to(root).parts))
+        and is_source_file(folder, name)
+    )
+    return Access.QUOTABLE if is_quotable else Access.OWN_PROMPT
 
 
-@lru_cache(maxsize=64)
-def _repository_of(root: Path) -> Path:
+def _top(root: str, disk: Observations) -> str:
     """An editor may open one folder of a repository, whose rules above it still hold."""
-    return next((top for top in (root, *root.parents) if os.path.exists(top / ".git")), root)  # noqa: PTH110
+    return repository_of(root, disk) or root
 
 
-def _resolved(path: Path) -> Path:
+def _is_own_folder(name: str) -> bool:
+    return not name.startswith(".") and name not in _FOREIGN_FOLDERS
+
+
+def _real(path: str) -> str:
     try:
-        return path.resolve()
-    except (OSError, RuntimeError, ValueError):
-        return path.absolute()
-
-
-def _is_secret(path: Path, is_folder: bool) -> bool:
-    if not _SECRET_FOLDERS.isdisjoint(path.parts):
-        return True
-    return not is_folder and _SECRET_NAME.match(path.name.lower()) is not None
-
-
-@lru_cache(maxsize=256)
-def _rules(path: Path, modified: int, size: int) -> GitIgnoreSpec:
-    try:
-        if not path.is_file():
-            return GitIgnoreSpec.from_lines([])
-        lines = decode_text(path.read_bytes(), str(path)).split("\n")
-    except (OSError, InfillError):
-        # Rules that cannot be read might have named anything.
-        lines = ["*"]
-    return GitIgnoreSpec.from_lines(filter(_is_valid, lines))
-
-
-def _is_valid(line: str) -> bool:
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except ValueError:
-        return False
-    return True
+        return os.path.realpath(path)
+    except (OSError, ValueError):
+        return path

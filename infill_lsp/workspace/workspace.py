@@ -1,18 +1,31 @@
 """The open documents and the projects' files, as far as they may be used."""
 
+import os
+import re
 import time
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
+from infill_lsp.errors import InfillError
+from infill_lsp.text import decoding
 from infill_lsp.text.snapshot import Snapshot
-from infill_lsp.workspace import privacy
-from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Project
+from infill_lsp.workspace import index, redaction
+from infill_lsp.workspace.disk import Observations, Stamp, stamp_of
+from infill_lsp.workspace.ignore import INFILL_IGNORE, repository_of
+from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Index, Names
+from infill_lsp.workspace.privacy import Access, Gate
 
 __all__ = ["IDENTIFIER", "MAX_FILE_BYTES", "OpenFile", "Workspace"]
 
 _MOST_OPEN_FILES = 20
 _RECENT_SECONDS = 600
+
+# The same buffers and files are read for one query after another.
+_redacted = lru_cache(maxsize=64)(redaction.redact)
+_names_in = lru_cache(maxsize=64)(Names.of)
 
 
 @dataclass(frozen=True)
@@ -25,9 +38,13 @@ class OpenFile:
 
 
 class Workspace:
+    """Methods that say "Blocks" are for background threads. The rest are quick and take no lock."""
+
     def __init__(self) -> None:
         self._documents: dict[str, Snapshot] = {}
-        self._projects: dict[Path, Project] = {}
+        self._indexes: dict[Path, Index] = {}
+        self._listings: dict[Path, tuple[Collection[str], list[Path], list[Path]]] = {}
+        self._gate = Gate()
 
     def update(self, snapshot: Snapshot) -> None:
         """A document was opened or edited."""
@@ -37,83 +54,138 @@ class Workspace:
         self._documents.pop(key, None)
 
     def file_changed(self, path: Path) -> None:
-        """The editor says that a file was saved, made or deleted."""
-        self._projects.clear()
+        """The editor says that a file was saved, made or deleted. It would soon be seen anyway."""
+        for one in [*self._indexes.values()]:
+            one.distrust()
 
     def is_excluded(self, path: Path) -> bool:
         """Such a document gets no suggestions, and none of it is ever sent or saved."""
-        return privacy.is_excluded(path)
+        return self._gate.verdict(path, None).access in (Access.SECRET, Access.EXCLUDED)
+
+    def refuse_if_excluded(self, path: Path) -> None:
+        access = self._gate.verdict(path, None).access
+        if access is Access.SECRET:
+            raise InfillError(
+                f"{path} is named like a secret file, so it is never read",
+                "If it holds no secret, complete a copy under another name.",
+            )
+        if access is Access.EXCLUDED:
+            raise InfillError(
+                f"{path} is excluded by an {INFILL_IGNORE} in a folder above it",
+                "Change that file to allow it.",
+            )
 
     def may_quote(self, path: Path, root: Path) -> bool:
         """May this file's text stand in another file's prompt, or be saved with one, right now?"""
-        exists = path.is_file() or any(one.path == path for one in [*self._documents.values()])
-        return exists and privacy.may_take_context_from(path, root)
+        if self._gate.verdict(path, root).access is not Access.QUOTABLE:
+            return False
+        return os.path.isfile(path) or self._document_at(path) is not None
+
+    def stamp(self, path: Path) -> Hashable:
+        """Changes when the buffer, or else the file, changes. None if there is neither."""
+        document = self._document_at(path)
+        return document.version if document else stamp_of(str(path))
+
+    def rules_stamp(self, path: Path, root: Path | None = None) -> Hashable:
+        """Changes when an ignore file that bears on `path` changes. Holds only in this process."""
+        return self._gate.verdict(path, root or Path(path.anchor)).basis.digest()
+
+    @staticmethod
+    def redact(text: str) -> str:
+        """Empties each line with a key or a token, and cuts over-long ones. Line numbers hold."""
+        return redaction.redact(text)
+
+    @staticmethod
+    def project_root(path: Path) -> Path | None:
+        """The top of the repository that holds a file."""
+        top = repository_of(str(path.parent), Observations())
+        return Path(top) if top else None
+
+    def read_named(self, path: Path) -> str:
+        """Blocks. The whole of a file that the user named, which may be a pipe."""
+        self.refuse_if_excluded(path.absolute())
+        try:
+            with path.open("rb") as file:
+                data = file.read(decoding.MAX_FILE_BYTES + 1)
+        except OSError as error:
+            cause = f"Cannot read {path.absolute()}: {error.strerror}"
+            raise InfillError(cause, "Check the path.") from None
+        return decoding.decode_text(data, str(path))
 
     def read(self, path: Path, root: Path) -> str | None:
-        """Blocks. The editor's buffer or else the file, if it may be quoted."""
-        for document in [*self._documents.values()]:
-            if document.path == path:
-                is_usable = len(document.text) <= MAX_FILE_BYTES and self.may_quote(path, root)
-                return document.text if is_usable else None
-        return self._project(root).read(path)
+        """Blocks. The editor's buffer or else the file, redacted, if it may be quoted."""
+        if not self.may_quote(path, root):
+            return None
+        if document := self._document_at(path):
+            return _redacted(document.text) if index.is_handwritten(document.text) else None
+        stamp = stamp_of(str(path))
+        read = _saved_text if stamp and stamp.is_settled else _saved_text.__wrapped__
+        return read(str(path), stamp)
 
     def open_files(self, root: Path) -> list[OpenFile]:
-        """Blocks. Those that may be quoted, the most recently edited first."""
-        found = []
-        for document in sorted(self._documents.values(), key=_edited_at, reverse=True):
-            if document.path and (text := self.read(document.path, root)) is not None:
-                line = None
-                if (
-                    document.log.entries
-                    and _edited_at(document) > time.monotonic() - _RECENT_SECONDS
-                ):
-                    line = document.text.count("\n", 0, document.log.entries[-1].edit.start)
-                found.append(OpenFile(document.path, text, line))
-        return found[:_MOST_OPEN_FILES]
+        """Blocks. Those that may be quoted, redacted, the most recently edited first."""
+        return list(islice(self._open_files(root), _MOST_OPEN_FILES))
 
     def files(self, root: Path, near: Path | None = None) -> list[Path]:
-        """Blocks. The project's source files that may be quoted."""
-        return self._project(root).files
+        """Blocks. The project's source files, and new buffers, that may be quoted.
+
+        With `near` it is quick enough for every keystroke, may be seconds behind the disk, and is
+        the same list until its files change. Without, it waits until the whole project is read.
+        """
+        saved = self._index(root).latest(near) if near else self._index(root).files(None)
+        opened = dict.fromkeys(one.path for one in self._documents.copy().values())
+        new = [path for path in opened if path and str(path) not in saved]
+        new = [path for path in new if self.may_quote(path, root)]
+        known = self._listings.get(root)
+        if known is None or known[0] is not saved or known[1] != new:
+            known = self._listings[root] = saved, new, [*new, *map(Path, saved)]
+        return known[2]
 
     def rank(
         self, names: Iterable[str], root: Path, near: Path | None = None
     ) -> tuple[Iterator[Path], dict[str, float]]:
         """Blocks. The files that share the most with `names`, and how telling each name is."""
-        return self._project(root).rank(names)
+        ranked, rarity = index.rank(names, self._names(root, near))
+        return (path for path in map(Path, ranked) if self.may_quote(path, root)), rarity
 
     def files_with(self, name: str, root: Path, near: Path | None = None) -> Iterator[Path]:
-        """Blocks. The files and open buffers that hold this identifier and may be quoted."""
-        opened = [file.path for file in self.open_files(root)]
-        for path in dict.fromkeys([*opened, *self._project(root).rank([name])[0]]):
-            if name in IDENTIFIER.findall(self.read(path, root) or ""):
-                yield path
+        """Blocks. The files and buffers that hold this identifier, the nearest first."""
+        parts = IDENTIFIER.findall(name)
+        whole = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)")
+        for path, held in self._names(root, near).items():
+            if all(part in held for part in parts) and whole.search(
+                self.read(Path(path), root) or ""
+            ):
+                yield Path(path)
 
-    def stamp(self, path: Path) -> Hashable:
-        """Changes when the buffer, or else the file, changes."""
-        for document in [*self._documents.values()]:
-            if document.path == path:
-                return document.version
-        return _file_stamp(path)
+    def _names(self, root: Path, near: Path | None) -> dict[str, Names]:
+        """A buffer stands in for its file, and one that was never saved comes first."""
+        saved = self._index(root).files(near)
+        buffers = {str(file.path): _names_in(file.text) for file in self._open_files(root)}
+        return {path: held for path, held in buffers.items() if path not in saved} | saved | buffers
 
-    def rules_stamp(self, path: Path) -> Hashable:
-        """Changes when an ignore file that bears on `path` changes."""
-        names = (privacy.GIT_IGNORE, privacy.INFILL_IGNORE)
-        return tuple(_file_stamp(folder / name) for folder in path.parents for name in names)
+    def _open_files(self, root: Path) -> Iterator[OpenFile]:
+        for document in sorted(self._documents.copy().values(), key=_edited_at, reverse=True):
+            path, text, line = document.path, document.text, None
+            if path and self.may_quote(path, root) and index.is_handwritten(text):
+                if _edited_at(document) > time.monotonic() - _RECENT_SECONDS:
+                    line = text.count("\n", 0, document.log.entries[-1].edit.start)
+                yield OpenFile(path, _redacted(text), line)
 
-    def refuse_if_excluded(self, path: Path) -> None:
-        privacy.refuse_if_excluded(path)
+    def _document_at(self, path: Path) -> Snapshot | None:
+        return next((one for one in self._documents.copy().values() if one.path == path), None)
 
-    def _project(self, root: Path) -> Project:
-        return self._projects.setdefault(root, Project(root))
+    def _index(self, root: Path) -> Index:
+        if root not in self._indexes:
+            self._indexes.setdefault(root, Index(root, lambda link: self.may_quote(link, root)))
+        return self._indexes[root]
+
+
+@lru_cache(maxsize=128)
+def _saved_text(path: str, stamp: Stamp | None) -> str | None:
+    text = index.source_text(path)
+    return text and _redacted(text)
 
 
 def _edited_at(document: Snapshot) -> float:
-    return document.log.entries[-1].at if document.log.entries else 0
-
-
-def _file_stamp(path: Path) -> Hashable:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size
+    return document.log.entries[-1].at if document.log.entries else float("-inf")

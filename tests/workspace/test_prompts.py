@@ -4,7 +4,7 @@ import pytest
 from support.scripted import cursor_in, open_file, scripted_session, text_of
 
 from infill_lsp.workspace import index
-from infill_lsp.workspace.privacy import is_excluded
+from infill_lsp.workspace.workspace import Workspace
 
 TAXES = "rate = lookup_rate(region)\ntotal = apply_rate(rate, SENTINEL)\n"
 ASKING = "rate = lookup_rate(region)\n▮\n"
@@ -57,7 +57,7 @@ async def test_never_through_a_link_that_leaves_the_project_or_hides_a_secret(tm
     "name", ["secrets.py", "credentials/loader.py", "keys.ts", "environment.py"]
 )
 def test_ordinary_code_about_secrets_is_not_excluded(tmp_path, name):
-    assert not is_excluded(tmp_path / name)
+    assert not Workspace().is_excluded(tmp_path / name)
 
 
 async def test_a_file_that_becomes_ignored_leaves_the_prompt(tmp_path):
@@ -74,4 +74,4 @@ def test_the_index_keeps_to_its_limits(tmp_path, monkeypatch):
     files = {"big.py": "a = 1\n" * 50_000, "min.js": "a=1;" * 500, "node_modules/a.js": "a\n"}
     write(tmp_path, {**files, **{f"z{n}.py": "a = 1\n" for n in range(5)}})
     monkeypatch.setattr(index, "MAX_FILES", 3)
-    assert [path.name for path in index.Project(tmp_path).files] == ["z0.py", "z1.py", "z2.py"]
+    assert [path.name for path in Workspace().files(tmp_path)] == ["z0.py", "z1.py", "z2.py"]

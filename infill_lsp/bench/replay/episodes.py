@@ -9,7 +9,7 @@ from infill_lsp.bench.repository import code_lines
 from infill_lsp.errors import InfillError
 from infill_lsp.syntax.scan import indentation
 from infill_lsp.text.cursor import Cursor
-from infill_lsp.workspace.index import Project
+from infill_lsp.workspace.workspace import Workspace
 
 _FEWEST_LINES = 200
 _NEAR = range(3, 9)
@@ -47,10 +47,11 @@ def sample_episodes(roots: Sequence[Path], count: int, length: int, seed: int) -
 
 
 def _episodes_in(root: Path, count: int, length: int, seed: int) -> list[Episode]:
-    project, chance = Project(root), random.Random(seed)
+    workspace, chance = Workspace(), random.Random(seed)
+    files = sorted(workspace.files(root))
     episodes: list[Episode] = []
-    for path in chance.sample(project.files, len(project.files)):
-        text = project.read(path) or ""
+    for path in chance.sample(files, len(files)):
+        text = workspace.read(path, root) or ""
         lines = tuple(line.rstrip() for line in f"{text.rstrip()}\n".split("\n"))
         code = set(code_lines(path, text)) if len(lines) > _FEWEST_LINES else set()
         for first in chance.sample(sorted(code), len(code)):

@@ -1,0 +1,97 @@
+"""What git's configuration says about ignoring files."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dulwich.config import ConfigFile, get_win_system_paths, get_xdg_config_home_path
+
+from infill_lsp.workspace.disk import Observations, rules_file
+
+# What `git init` finds on these systems' usual disks.
+IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+_MOST_CONFIG_FILES = 100
+_SECTION_START = re.compile(rb"^(?=[ \t]*\[)", re.MULTILINE)
+_WANTED_SECTION = re.compile(rb"[ \t]*\[(core\]|include)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class GitConfig:
+    """Holds the contents of ignore files. None stands for one that cannot be known."""
+
+    ignores_case: bool
+    info_exclude: bytes | None
+    global_excludes: tuple[bytes | None, ...]
+
+
+def git_config(top: str, disk: Observations) -> GitConfig:
+    """For the work tree at `top`, or for a folder there that is no repository.
+
+    Every global ignore file that is named anywhere counts, whatever overrides it and whatever
+    the condition of its `includeIf`. So a repository cannot switch off the user's own.
+    """
+    own = _pointed_at(os.path.join(top, ".git"), top, disk) or os.path.join(top, ".git")
+    common = _pointed_at(os.path.join(own, "commondir"), own, disk) or own
+    files = [*_user_files(), os.path.join(common, "config"), os.path.join(own, "config.worktree")]
+    names, seen = [get_xdg_config_home_path("git", "ignore")], set[str]()
+    ignores_case = IGNORES_CASE and not disk.ask(rules_file, os.path.join(common, "config"))
+    unknown: list[None] = []
+    try:
+        for name, value in (pair for file in files for pair in _settings(file, disk, seen)):
+            if name == "core.ignorecase":
+                ignores_case = value.lower() not in ("false", "no", "off", "0", "")
+            elif name == "core.excludesfile":
+                names.append(os.path.join(top, os.path.expanduser(value)))
+    except ValueError:
+        unknown.append(None)
+    return GitConfig(
+        ignores_case,
+        disk.ask(rules_file, os.path.join(common, "info", "exclude")),
+        (*(disk.ask(rules_file, name) for name in names), *unknown),
+    )
+
+
+def _pointed_at(file: str, base: str, disk: Observations) -> str | None:
+    """A linked work tree or a submodule keeps its git folder elsewhere."""
+    target = (disk.ask(rules_file, file) or b"").removeprefix(b"gitdir:").strip()
+    return os.path.join(base, os.fsdecode(target)) if target and b"\0" not in target else None
+
+
+def _user_files() -> list[str]:
+    system = get_win_system_paths() if sys.platform == "win32" else ["/etc/gitconfig"]
+    chosen = map(os.environ.get, ("GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL"))
+    own = get_xdg_config_home_path("git", "config"), os.path.expanduser("~/.gitconfig")
+    return [*system, *own, *filter(None, chosen)]
+
+
+def _settings(file: str, disk: Observations, seen: set[str]) -> Iterator[tuple[str, str]]:
+    if file in seen:
+        return
+    seen.add(file)
+    content = disk.ask(rules_file, file)
+    if content is None or len(seen) > _MOST_CONFIG_FILES:
+        raise ValueError(file)
+    for name, value in _parsed(content):
+        if name in ("include.path", "includeif.path"):
+            included = os.path.join(os.path.dirname(file), os.path.expanduser(value))
+            yield from _settings(included, disk, seen)
+        else:
+            yield name, value
+
+
+@lru_cache(maxsize=64)
+def _parsed(content: bytes) -> list[tuple[str, str]]:
+    """Section by section, which keeps their order and passes over mistakes in other sections."""
+    found = []
+    sections = _SECTION_START.split(content.removeprefix(b"\xef\xbb\xbf"))
+    for text in filter(_WANTED_SECTION.match, sections):
+        config = ConfigFile.from_file(io.BytesIO(text), expand_includes=False)
+        for section in config.sections():
+            for name, value in config.items(section):
+                found.append((os.fsdecode(section[0] + b"." + name).lower(), os.fsdecode(value)))
+    return found

@@ -1,0 +1,126 @@
+"""Git's rules for `.gitignore` and `.infillignore`, applied from the top folder down."""
+
+import io
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from dulwich.ignore import Pattern, read_ignore_patterns
+from dulwich.wildmatch import MalformedPattern
+
+from infill_lsp.workspace.disk import Observations, exists, rules_file
+from infill_lsp.workspace.git_config import IGNORES_CASE, git_config
+
+INFILL_IGNORE, GIT_IGNORE = ".infillignore", ".gitignore"
+
+# Git takes more than two as two; dulwich would take them as one.
+_STARS = re.compile(rb"(?<!\\)\*{3,}")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The ignore files that hold in one folder, the deepest first, each with the way from it."""
+
+    files: tuple[tuple[bytes, bytes], ...] = ()
+    ignores_case: bool = IGNORES_CASE
+    ignores_all: bool = False
+
+    def ignore(self, name: str, *, is_folder: bool = False) -> bool:
+        if self.ignores_all:
+            return True
+        for content, way in self.files:
+            path = way + os.fsencode(name)
+            for pattern in _patterns(content, self.ignores_case):
+                if pattern.matches(path, is_folder):
+                    return pattern.is_exclude
+        return False
+
+    def inside(self, name: str) -> "Rules":
+        # Nothing can be brought back from a folder that is itself ignored.
+        if self.ignore(name, is_folder=True):
+            return Rules(ignores_all=True)
+        step = os.fsencode(name) + b"/"
+        return replace(self, files=tuple((content, way + step) for content, way in self.files))
+
+    def plus(self, content: bytes | None) -> "Rules":
+        if content is None:
+            # Rules that cannot be read might have named anything.
+            return Rules(ignores_all=True)
+        return replace(self, files=((content, b""), *self.files)) if content else self
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder and the rules that hold in it.
+
+    Git's rules begin at `top`. A nested repository adds its own; either may ignore a file.
+    """
+
+    path: str
+    top: str | None
+    infill: Rules = Rules()
+    git: tuple[Rules, ...] = ()
+
+    def child(self, name: str, disk: Observations) -> "Folder":
+        git = tuple(rules.inside(name) for rules in self.git)
+        path = os.path.join(self.path, name)
+        return Folder(path, self.top, self.infill.inside(name), git)._with_own_rules(disk)
+
+    def git_ignores(self, name: str, *, is_folder: bool = False) -> bool:
+        return any(rules.ignore(name, is_folder=is_folder) for rules in self.git)
+
+    def _with_own_rules(self, disk: Observations) -> "Folder":
+        infill, git = self.infill, self.git
+        if self.path == self.top or _is_repository(self.path, disk):
+            config = git_config(self.path, disk)
+            infill = replace(infill, ignores_case=config.ignores_case)
+            if git or self.path == self.top:
+                none = Rules(ignores_case=config.ignores_case)
+                excludes = [one for one in config.global_excludes if one != b""] or [b""]
+                git += tuple(none.plus(one).plus(config.info_exclude) for one in excludes)
+        if git:
+            content = disk.ask(rules_file, os.path.join(self.path, GIT_IGNORE))
+            git = tuple(rules.plus(content) for rules in git)
+        infill = infill.plus(disk.ask(rules_file, os.path.join(self.path, INFILL_IGNORE)))
+        return Folder(self.path, self.top, infill, git)
+
+
+def folder_at(path: str, top: str | None, disk: Observations) -> Folder:
+    """Without a `top`, only `.infillignore` files are looked at."""
+    *_, anchor = lineage = _lineage(path)
+    folder = Folder(anchor, top)._with_own_rules(disk)
+    for step in reversed(lineage[:-1]):
+        folder = folder.child(os.path.basename(step), disk)
+    return folder
+
+
+def repository_of(folder: str, disk: Observations) -> str | None:
+    return next((top for top in _lineage(folder) if _is_repository(top, disk)), None)
+
+
+def _is_repository(folder: str, disk: Observations) -> bool:
+    return disk.ask(exists, os.path.join(folder, ".git"))
+
+
+def _lineage(path: str) -> list[str]:
+    found = [path]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+@lru_cache(maxsize=512)
+def _patterns(content: bytes, ignores_case: bool) -> list[Pattern]:
+    """The last first, because it wins."""
+    # Windows PowerShell's `>` writes UTF-16.
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = content.decode("utf-16", errors="replace").encode()
+    lines = b"\n".join(content.removeprefix(b"\xef\xbb\xbf").splitlines())
+    patterns = []
+    for line in read_ignore_patterns(io.BytesIO(lines)):
+        # In git, too, such a pattern matches nothing.
+        with suppress(MalformedPattern):
+            patterns.append(Pattern(_STARS.sub(b"**", line), ignores_case))
+    return patterns[::-1]

@@ -1,0 +1,112 @@
+"""Finds a project's source files, the nearest to a given file first."""
+
+import heapq
+import os
+from bisect import bisect
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from infill_lsp.syntax.languages import language_of_file
+from infill_lsp.workspace.disk import Observations, Stamp, stamp_of
+from infill_lsp.workspace.ignore import Folder
+from infill_lsp.workspace.privacy import is_source_file, is_source_folder, root_folder
+
+MAX_FOLDERS = 20_000
+
+# A folder's further files count as one step farther away, so that a huge one crowds out no other.
+_FILES_PER_STEP = 200
+
+
+@dataclass(frozen=True)
+class _Listing:
+    folder: Folder
+    stamp: Stamp | None
+    """None if the folder may since have changed without a new stamp."""
+    files: list[str]
+    folders: list[str]
+    links: set[str]
+    _verdicts: dict[str, bool] = field(default_factory=dict)
+
+    def is_source(self, name: str) -> bool:
+        """Asked only when a file's turn comes, which for most files of a huge folder is never."""
+        if name not in self._verdicts:
+            self._verdicts[name] = is_source_file(self.folder, name)
+        return self._verdicts[name]
+
+
+class Tree:
+    """Lists a folder again only when it, or a rule that holds in it, has changed."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._listings: dict[str, _Listing] = {}
+
+    def walk(self, near: str | None, *, check: bool) -> Iterator[tuple[str, bool]]:
+        """Each file, and whether it is a link. Without `check`, earlier listings are trusted."""
+        disk = Observations()
+        way = [root_folder(self._root, disk)]
+        parent, own_name = os.path.split(near or "")
+        if (parent + os.sep).startswith(inside := os.path.join(self._root, "")):
+            for name in filter(None, parent[len(inside) :].split(os.sep)):
+                if not is_source_folder(way[-1], name) or os.path.islink(
+                    os.path.join(way[-1].path, name)
+                ):
+                    break
+                way.append(way[-1].child(name, disk))
+        folders = {folder.path: folder for folder in way}
+        # Distance, path, how many of its files were given, and the folder above it.
+        queue = [(steps, folder.path, 0, "") for steps, folder in enumerate(reversed(way))]
+        waiting: dict[str, tuple[list[str], _Listing]] = {}
+        while queue:
+            steps, path, given, above = heapq.heappop(queue)
+            if not given:
+                if len(waiting) >= MAX_FOLDERS:
+                    continue
+                listing = None if check else self._listings.get(path)
+                if listing is None:
+                    folder = folders.get(path) or folders[above].child(os.path.basename(path), disk)
+                    listing = self._listing(folder)
+                folders[path] = listing.folder
+                for name in listing.folders:
+                    if (child := os.path.join(path, name)) not in folders:
+                        heapq.heappush(queue, (steps + 1, child, 0, path))
+                names = _around(own_name, listing.files) if path == parent else listing.files
+                waiting[path] = names, listing
+            names, listing = waiting[path]
+            prefix, room = os.path.join(path, ""), _FILES_PER_STEP
+            while room and given < len(names):
+                name, given = names[given], given + 1
+                if listing.is_source(name):
+                    room -= 1
+                    yield prefix + name, name in listing.links
+            if given < len(names):
+                heapq.heappush(queue, (steps + 1, path, given, above))
+
+    def _listing(self, folder: Folder) -> _Listing:
+        stamp, known = stamp_of(folder.path), self._listings.get(folder.path)
+        if stamp and known and known.stamp == stamp and known.folder == folder:
+            return known
+        listing = _Listing(folder, stamp if stamp and stamp.is_settled else None, [], [], set())
+        with suppress(OSError, ValueError), os.scandir(folder.path) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    if is_source_folder(folder, entry.name):
+                        listing.folders.append(entry.name)
+                elif language_of_file(entry.name).code:
+                    listing.files.append(entry.name)
+                    if entry.is_symlink():
+                        listing.links.add(entry.name)
+        listing.files.sort()
+        if len(self._listings) >= 2 * MAX_FOLDERS:
+            self._listings.clear()
+        self._listings[folder.path] = listing
+        return listing
+
+
+def _around(name: str, names: list[str]) -> list[str]:
+    """Those that sort next to `name` first, as `cart_test.go` does to `cart.go`."""
+    middle = bisect(names, name)
+    pairs = zip_longest(reversed(names[:middle]), names[middle:])
+    return [one for pair in pairs for one in pair if one]
