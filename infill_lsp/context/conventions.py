@@ -14,6 +14,7 @@ from infill_lsp.syntax.languages import Language
 class Conventions:
     family: Sequence[str] = ()
     includes: Sequence[str] = ()
+    filler: str = ""
     commands: bool = False
     dotted: bool = False
     folders: bool = False
@@ -21,6 +22,7 @@ class Conventions:
     search: bool = False
     members: bool = False
     external: str = "(?!)"
+    public: str = ""
     selves: Sequence[str] = ()
     wrappers: Sequence[str] = ()
     passes: Sequence[str] = ()

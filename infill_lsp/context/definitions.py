@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from infill_lsp.context.conventions import conventions_of
 from infill_lsp.context.expressions import Chain
 from infill_lsp.context.listing import listed
 from infill_lsp.context.modules import bound_name
-from infill_lsp.context.names import Found, Module, import_of, is_test
+from infill_lsp.context.names import Found, Module, import_of, is_constructor, is_test
 from infill_lsp.context.receivers import Receiver, top_level
-from infill_lsp.context.relevance import ranked
+from infill_lsp.context.relevance import OVERLOADS, ranked
 from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
 from infill_lsp.syntax.symbols import Kind
@@ -21,7 +20,6 @@ _NAMES_FOLLOWED = 40
 _FILES_IN_REACH = 40
 _ROUNDS = 4
 _CALLS = 3
-_OVERLOADS = 3
 
 
 def at_cursor(site: Site) -> Iterator[Snippet]:
@@ -33,12 +31,13 @@ def at_cursor(site: Site) -> Iterator[Snippet]:
         named += members if isinstance(receiver, Module) else [*members[:1], receiver, *members[1:]]
     elif len(site.chain) == 1 and len(typed) > 1:
         begun = (one for one in _in_reach(site) if one.definition.name.startswith(typed))
-        named += ranked(site, begun)[:_OVERLOADS]
+        named += ranked(site, begun)[:OVERLOADS]
     for item in site.file.symbols.imports:
         if item.line == site.line:
             files = (site.files[path] for path in site.files.named_by(item, site.file.path))
             named += ranked(site, site.receivers.members(Module(tuple(files))), typed)
-    called = [_with_members(site, definitions_of(site, call)) for call in site.calls[:_CALLS]]
+    calls = site.calls[:_CALLS] + site.commands
+    called = [_with_members(site, definitions_of(site, call)) for call in calls]
     room = _ROOM_AT_CURSOR
     for wanted in (named, *called):
         for snippet in listed(site, wanted, room):
@@ -57,20 +56,29 @@ def receiver_before(site: Site) -> Receiver | None:
 
 
 def definitions_of(site: Site, chain: Chain) -> list[Found]:
-    """Where the receiver's type is not written down, a method that only one type in reach has."""
+    """On a parameter without a type, a method that only one type in reach has."""
     found = site.receivers.definitions(chain, site.file, site.line)
-    if not found and len(chain) > 1 and _is_untyped(site, chain[:-1]):
+    if not found and _is_passed_in(site, chain[:-1]):
         files = (site.files[path] for path in _paths_in_reach(site))
         found = [Found(file, one) for file in files for one in file.named(chain[-1]) if one.owner]
         found = [one for one in found if one.definition.kind is Kind.FUNCTION]
         found = found if len({one.definition.owner for one in found}) == 1 else []
-    return [one for one in found if not one.definition.scope][:_OVERLOADS]
+    return [one for one in found if not one.definition.scope][:OVERLOADS]
 
 
 def _is_untyped(site: Site, chain: Chain) -> bool:
     found = site.receivers.definitions(chain, site.file, site.line)
     is_written = any(one.definition.type or one.definition.kind is Kind.TYPE for one in found)
     return not is_written and not import_of(chain[0], site.file)
+
+
+def _is_passed_in(site: Site, chain: Chain) -> bool:
+    """It is a parameter without a type, or has been given one."""
+    found = [one.definition for one in site.receivers.definitions(chain, site.file, site.line)]
+    return bool(found) and all(
+        one.kind < Kind.FUNCTION and not one.type and (not one.value or one.value.isidentifier())
+        for one in found
+    )
 
 
 def nearby_types(site: Site) -> Iterator[Snippet]:
@@ -100,7 +108,7 @@ def imported(site: Site) -> Iterator[Snippet]:
         found = site.names.find(name, site.file)
         if isinstance(found, Module):
             found = ranked(site, site.receivers.members(found))
-        yield from listed(site, _with_members(site, found[:_OVERLOADS]) + found, _ROOM)
+        yield from listed(site, _with_members(site, found[:OVERLOADS]) + found, _ROOM)
 
 
 def in_reach(site: Site) -> Iterator[Snippet]:
@@ -113,7 +121,9 @@ def in_reach(site: Site) -> Iterator[Snippet]:
 def _paths_in_reach(site: Site) -> list[Path]:
     imports = site.file.symbols.imports
     named = (path for item in imports for path in site.files.named_by(item, site.file.path))
-    paths = dict.fromkeys(chain(named, site.names.visible(site.file)))
+    meant = (site.names.imported(item, site.file) for item in imports if item.name)
+    defining = (found[0].file.path for found in meant if not isinstance(found, Module))
+    paths = dict.fromkeys(chain(named, defining, site.names.visible(site.file)))
     return sorted(paths, key=is_test)[:_FILES_IN_REACH]
 
 
@@ -127,8 +137,3 @@ def _with_members(site: Site, definitions: list[Found]) -> list[Found]:
     types = (one for one in definitions if one.definition.kind is Kind.TYPE)
     members = ranked(site, (member for one in types for member in site.receivers.members(one)))
     return definitions + sorted(members, key=lambda one: not is_constructor(one))
-
-
-def is_constructor(found: Found) -> bool:
-    one = found.definition
-    return one.name in (one.owner, *conventions_of(found.file.language).constructors)

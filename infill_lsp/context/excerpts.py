@@ -17,7 +17,7 @@ from infill_lsp.workspace.workspace import MAX_FILE_BYTES
 _FILES_SEARCHED = 12
 _SIMILAR_SNIPPETS = 10
 _LINES_AROUND_EDIT = 3
-_OUTLINE_CHARACTERS = 400
+_OUTLINE_CHARACTERS = 250
 _NEARBY = 2000
 _LEADING_COMMENTS = re.compile(r"(?:\s*+(?:/\*.*?\*/|(?://|#(?!\w)|--|<\?)[^\n]*+))++", re.DOTALL)
 
@@ -33,7 +33,7 @@ def outline(site: Site) -> Iterator[Snippet]:
     headers = [
         one.signature
         for one in symbols.definitions
-        if one.kind >= Kind.FUNCTION and one.lines.start < first and site.line <= one.lines.stop
+        if one.kind >= Kind.FUNCTION and one.lines.start < first and site.line in one.lines
     ]
     unseen = [item for item in symbols.imports if item.line < first]
     kept, room = set(), _OUTLINE_CHARACTERS - sum(map(len, headers))

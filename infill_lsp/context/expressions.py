@@ -17,9 +17,15 @@ _BACKWARDS = re.compile(r"\w*(?:\.[\w\0]+)*")
 _CHAIN = re.compile(r"[^\W\d][\w\0]*(?:\.[\w\0]+)*")
 _OPERATORS = re.compile(r"(?:[\s&*@$\\]|(?:new|await|try[?!]?|mut)(?=\s))*")
 _QUALIFIERS = re.compile(
-    r"'\w+\b(?!')|\b(?:const|struct|mut|dyn|impl|typeof|readonly|inout|some|any)\b"
+    r"(?<=[&<])'\w+|\b(?:const|struct|mut|dyn|impl|typeof|readonly|inout|some|any)\b"
 )
 _DEEPEST = 8
+
+
+def without_comments(text: str, marker: str) -> str:
+    """Only those that run to a line's end."""
+    pattern = rf"({_STRING.pattern})|(?<!\S){re.escape(marker)}.*"
+    return re.sub(pattern, lambda found: found[1] or "", text) if marker else text
 
 
 def _flattened(text: str) -> str:

@@ -1,10 +1,11 @@
 """A few words on what is being typed, for the part of the prompt that is paid for at every move."""
 
-from infill_lsp.context.definitions import definitions_of, is_constructor, receiver_before
-from infill_lsp.context.names import Found, Module
+from infill_lsp.context.definitions import definitions_of, receiver_before
+from infill_lsp.context.names import Found, Module, is_constructor
 from infill_lsp.context.relevance import ranked
 from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
+from infill_lsp.syntax.signatures import shortened
 from infill_lsp.syntax.symbols import Kind
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.workspace.workspace import Workspace
@@ -26,7 +27,7 @@ def definition_at(cursor: Cursor, workspace: Workspace) -> Snippet | None:
         if members and not all(map(site.is_in_window, members)):
             name = site.chain[-2] if isinstance(receiver, Module) else receiver.definition.name
             return _snippet(site, members, _members(name, members, site.chain[-1]))
-    for call in site.calls[:2]:
+    for call in site.calls[:1] or site.commands:
         found = definitions_of(site, call)
         if found and found[0].definition.kind is Kind.TYPE:
             members = site.receivers.members(found[0])
@@ -53,5 +54,5 @@ def _signatures(definitions: list[Found]) -> list[str]:
 
 
 def _snippet(site: Site, found: list[Found], lines: list[str]) -> Snippet:
-    text = "".join(f"{line[: _ROOM - 1]}\n" for line in lines)
+    text = "".join(f"{shortened(line, _ROOM - 1)}\n" for line in lines)
     return Snippet(site.shown_path(found[0].file.path), text[: text.rfind("\n", 0, _ROOM) + 1])

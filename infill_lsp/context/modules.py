@@ -18,9 +18,8 @@ from infill_lsp.syntax.languages import Language, language_of_file
 _Parts = tuple[str, ...]
 
 _MOST_PARTS = 20
-# The literal end of `__DIR__ . '/a.php'`, or of `"$(dirname "$0")/a.sh"`.
 _COMPUTED = re.compile(r"""["'$]""")
-_PATH_END = re.compile(r"[\w./-]*")
+_BACKWARDS = re.compile(r"[\"')]*([\w./-]*)(\$?)")
 _RELATIVE = re.compile(r"\.\.?(/|$)")
 
 
@@ -82,8 +81,7 @@ class Modules:
         if re.match(conventions.external, module):
             return []
         if _COMPUTED.search(module):
-            backwards = _PATH_END.match(module.rstrip("\"'")[::-1])
-            module = backwards[0][::-1].partition("/")[2] or backwards[0][::-1] if backwards else ""
+            module = _literal_end(module)
         if conventions.dotted:
             dots = len(module) - len(module.lstrip("."))
             parts = parts_of(module, self._language)
@@ -94,10 +92,11 @@ class Modules:
             parts = parts_of(module, self._language)
             above = [] if _RELATIVE.match(module) else None
             attempts = [parts]
-            if parts and "." in parts[-1]:
+            is_file_name = "." in "".join(parts[-1:])
+            if is_file_name and not conventions.search:
                 # TypeScript imports its own files by their compiled names.
                 attempts.append((*parts[:-1], parts[-1].rpartition(".")[0]))
-            elif conventions.search:
+            elif not is_file_name:
                 attempts += [parts[:-1], parts[:-2]]
         if not conventions.search:
             attempts = [one for one in attempts if len(one) >= len(parts)]
@@ -130,13 +129,21 @@ class Modules:
                 fits = fits or (conventions.folders and not conventions.dotted)
             else:
                 # A module's name may begin with parts that are no folders.
-                is_prefixed = conventions.siblings or conventions.search
+                is_prefixed = (conventions.siblings or conventions.search) and "." not in parts[-1]
                 is_at_top = len(top) <= len(self._root.parts) or top[-1] in conventions.roots
                 fits = is_prefixed and (shared > 1 or is_at_top)
             return (shared, near) if fits else (0, 0)
 
         best = max(sorted(places), key=fit, default=None)
         return places[best] if best and fit(best)[0] else []
+
+
+def _literal_end(expression: str) -> str:
+    """`lib/a.php` of `__DIR__ . '/lib/a.php'`, and `a.sh` of `"$HERE/a.sh"`."""
+    found = _BACKWARDS.match(expression[::-1])
+    assert found
+    path = found[1][::-1]
+    return path.partition("/")[2] if found[2] else path.lstrip("/")
 
 
 def common_length(first: _Parts, second: _Parts) -> int:

@@ -143,3 +143,8 @@ def is_test(path: Path) -> bool:
 
 def _original_name(item: Import, file: File) -> str:
     return item.name or "".join(parts_of(item.module, file.language)[-1:])
+
+
+def is_constructor(found: Found) -> bool:
+    one = found.definition
+    return one.name in (one.owner, *conventions_of(found.file.language).constructors)

@@ -4,6 +4,7 @@ This is a guess from names and annotations, not a type checker. Where it loses t
 gives nothing.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -11,6 +12,7 @@ from infill_lsp.context.conventions import conventions_of
 from infill_lsp.context.expressions import Chain, chain_of, outer_type, type_chains
 from infill_lsp.context.files import File
 from infill_lsp.context.names import Found, Module, Names, is_test
+from infill_lsp.syntax.imports import Import
 from infill_lsp.syntax.symbols import Definition, Kind
 
 Receiver = Found | Module
@@ -52,14 +54,22 @@ class Receivers:
             if found := self._names.exported(name, receiver.files):
                 return found
         elif receiver is None:
-            # A namespace or a package need not be known for what is in it to be found.
-            is_qualifier = len(before) == 1 and not self._first(before[0], file, line)
-            is_searched = conventions_of(file.language).search and name[:1].isupper()
-            return self._names.find(name, file) if is_qualifier and is_searched else []
+            return self._qualified(tuple(before), name, file, line)
         found = [one for one in self.members(receiver) if one.definition.name == name]
         passes = name in conventions_of(file.language).passes
         if passes and not any(one.definition.type for one in found):
             return [*found, receiver] if isinstance(receiver, Found) else receiver
+        return found
+
+    def _qualified(self, path: Chain, name: str, file: File, line: int) -> list[Found]:
+        """A name behind a module's path or a namespace, which need not have been imported."""
+        if self._first(path[0], file, line):
+            return []
+        modules = self._names.files.named_by(Import("", line, "/".join(path)), file.path)
+        found = self._names.exported(name, map(self._names.files.__getitem__, modules))
+        if not found and conventions_of(file.language).search:
+            named = self._names.find(name, file, search=name[:1].isupper())
+            return [] if isinstance(named, Module) else named
         return found
 
     def _first(self, name: str, file: File, line: int) -> list[Found] | Module:
@@ -69,7 +79,7 @@ class Receivers:
         own = [
             Found(file, one)
             for one in reversed(file.named(name))
-            if one.scope and one.lines.start <= line <= one.scope.stop
+            if one.scope and line in one.scope and one.lines.start <= line
         ]
         if own:
             return own
@@ -170,9 +180,8 @@ class Receivers:
 def enclosing_type(file: File, line: int) -> str:
     around = [one for one in file.symbols.definitions if one.kind >= Kind.FUNCTION]
     for one in reversed(around):
-        # The cursor's line is blank, so a block that ends by indentation ends above it.
         owner = one.owner if one.kind is Kind.FUNCTION else one.name
-        if owner and one.lines.start <= line <= one.lines.stop:
+        if owner and line in one.lines:
             return owner
     return ""
 
@@ -184,7 +193,9 @@ def _has(file: File, name: str) -> bool:
 def _exports(module: Module) -> Iterator[Found]:
     for file in module.files:
         if len(module.files) == 1 or not is_test(file.path):
-            yield from (Found(file, one) for one in top_level(file))
+            marked, defined = re.compile(conventions_of(file.language).public), [*top_level(file)]
+            public = [one for one in defined if marked.match(one.signature)]
+            yield from (Found(file, one) for one in public or defined)
 
 
 def top_level(file: File) -> Iterator[Definition]:

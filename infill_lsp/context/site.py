@@ -7,7 +7,14 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from infill_lsp.context.conventions import conventions_of
-from infill_lsp.context.expressions import WORD, Chain, chain_before, commands, open_calls
+from infill_lsp.context.expressions import (
+    WORD,
+    Chain,
+    chain_before,
+    commands,
+    open_calls,
+    without_comments,
+)
 from infill_lsp.context.files import File, Files
 from infill_lsp.context.names import Found, Names
 from infill_lsp.context.receivers import Receivers
@@ -49,7 +56,7 @@ class Site:
     def file(self) -> File:
         """The cursor's line is parsed apart: it is unfinished, and changes with every key."""
         cursor = self.cursor
-        rest = _parsed(_without_line(cursor), self.language)
+        rest = _parsed(_without_line(cursor, conventions_of(self.language).filler), self.language)
         typed = _symbols_of_line(cursor, self.line, self.language)
         symbols = Symbols(rest.definitions + typed.definitions, rest.imports + typed.imports)
         file = File(cursor.path or Path(), "", self.language, symbols)
@@ -58,7 +65,8 @@ class Site:
 
     @cached_property
     def _before(self) -> str:
-        return self.cursor.text[max(0, self.cursor.offset - _EXPRESSION) : self.cursor.offset]
+        text = self.cursor.text[max(0, self.cursor.offset - _EXPRESSION) : self.cursor.offset]
+        return without_comments(text, self.language.comment)
 
     @cached_property
     def chain(self) -> Chain:
@@ -66,10 +74,13 @@ class Site:
 
     @cached_property
     def calls(self) -> list[Chain]:
-        calls = open_calls(self._before)
-        if conventions_of(self.language).commands:
-            calls += commands(self.cursor.left[-_EXPRESSION:])
-        return calls
+        """The innermost first."""
+        return open_calls(self._before)
+
+    @cached_property
+    def commands(self) -> list[Chain]:
+        has_commands = conventions_of(self.language).commands
+        return commands(self._before.rpartition("\n")[2])[:3] if has_commands else []
 
     @cached_property
     def nearby(self) -> dict[str, float]:
@@ -106,7 +117,7 @@ class Site:
         return path.relative_to(root).as_posix() if root and is_other else self.cursor.shown_path
 
 
-def _without_line(cursor: Cursor) -> str:
+def _without_line(cursor: Cursor, filler: str) -> str:
     """Every other line keeps its number, and blocks that were left open are closed."""
     text, start, end = cursor.text, cursor.line_start, cursor.line_end
     above = text[:start]
@@ -118,7 +129,8 @@ def _without_line(cursor: Cursor) -> str:
     line = cursor.left[:_EXPRESSION] + cursor.right[-_EXPRESSION:]
     indentation = line[: len(line) - len(line.lstrip())]
     braces = "}" * line.lstrip().startswith("}") + "{" * line.rstrip().endswith("{")
-    kept = above + (braces and indentation + braces) + text[end : end + _BELOW]
+    stand_in = filler or braces
+    kept = above + (stand_in and indentation + stand_in) + text[end : end + _BELOW]
     return kept + "\n}" * min(kept.count("{") - kept.count("}"), 20)
 
 

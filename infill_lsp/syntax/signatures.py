@@ -15,7 +15,8 @@ _LONGEST_VALUE = 120
 _LONGEST_DOC = 100
 _BYTES_READ = 2000
 _MODIFIERS = re.compile(rb"[\w \t]*")
-_DECORATION = re.compile(r"</?summary>|^[\s/*#!=-]+|[\s*/]+$")
+_DECORATION = re.compile(r"</?summary>|^[\s/*#!=:-]+|[\s*/]+$")
+_DIRECTIVE = re.compile(r"@|eslint-|prettier-|biome-|noqa|nolint|pylint:|go:|shellcheck", re.I)
 _INSIDE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
@@ -45,12 +46,14 @@ class Signatures:
         if start == node.start_byte and self._before(node):
             indentation = "  "
         line = text.strip().partition("\n")[0]
+        if line.endswith("="):
+            line = " ".join(text.split())
         if not bodies and ("=" in line.partition("(")[0] or "(" not in text):
             return indentation[:16] + line[:_LONGEST_VALUE].rstrip(" \\")
         if is_named_last:
             text += f" {{ ... }} {text_of(first)};"
         text = _INSIDE_BRACKETS.sub("", " ".join(text.split())).rstrip(" \\")
-        return indentation[:16] + text[:_LONGEST_SIGNATURE]
+        return indentation[:16] + shortened(text, _LONGEST_SIGNATURE)
 
     def doc(self, node: Node, docstring: str) -> str:
         is_first = _MODIFIERS.fullmatch(self._before(node))
@@ -58,7 +61,9 @@ class Signatures:
         if LICENCE.search(text):
             return ""
         lines = (_DECORATION.sub("", line[: 2 * _LONGEST_DOC]).strip() for line in text.split("\n"))
-        return next((line[:_LONGEST_DOC] for line in lines if line[:1] not in "@"), "")
+        return next(
+            (line[:_LONGEST_DOC] for line in lines if line and not _DIRECTIVE.match(line)), ""
+        )
 
     def _comment_above(self, line: int) -> str:
         while attribute := self._attributes.get(line - 1):
@@ -82,6 +87,14 @@ class Signatures:
             kept += self._source[start:opening]
             start = closing
         return (kept + self._source[start:end]).decode(errors="ignore")
+
+
+def shortened(signature: str, length: int) -> str:
+    """Cut after a parameter, if it is too long."""
+    if len(signature) <= length:
+        return signature
+    kept = signature[: length - len(", ...")]
+    return (kept.rpartition(", ")[0] or kept) + ", ..."
 
 
 def last_line(node: Node) -> int:

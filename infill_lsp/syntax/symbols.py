@@ -29,6 +29,7 @@ from infill_lsp.syntax.languages import Language
 from infill_lsp.syntax.signatures import Signatures, last_line
 
 _LONGEST_EXPRESSION = 300
+_WHOLE_FILE = range(1 << 31)
 _QUALIFIED = re.compile(r"(?:(?:const|restrict|volatile)\b\W*)*(?:(\w+)(?:\.|::?))*([^\W\d]\w*)")
 _PRIVATE = re.compile(r"[^(=]*\b(?:file)?private ")
 
@@ -125,7 +126,7 @@ def _definitions(root: Node, source: bytes, language: Language) -> Iterator[Defi
         owner = around[-1].owner if around else ""
         if kind_or_scope is None:
             around.append(_Enclosing(node, owner, is_type=False))
-        elif found := _definition(node, kind_or_scope, captures, around, signatures, root):
+        elif found := _definition(node, kind_or_scope, captures, around, signatures):
             yield found
             if found.kind >= Kind.FUNCTION:
                 is_type = found.kind > Kind.FUNCTION
@@ -138,7 +139,6 @@ def _definition(
     captures: _Captures,
     around: list[_Enclosing],
     signatures: Signatures,
-    root: Node,
 ) -> Definition | None:
     def text(capture: str) -> str:
         nodes = captures.get(capture)
@@ -157,7 +157,8 @@ def _definition(
     function = next((one.node for one in reversed(outer) if not one.is_type), None)
     scope = None
     if function or kind is Kind.LOCAL or (kind is Kind.FIELD and not owner):
-        scope = _lines(function or (around[-1].node if around else root))
+        block = function or (around[-1].node if around else None)
+        scope = _lines(block) if block else _WHOLE_FILE
     signature = "" if scope and kind < Kind.FUNCTION else signatures.signature(node, captures)
     return Definition(
         name,

@@ -8,8 +8,9 @@
 (typealias_declaration (type_identifier) @name "=" . (_) @base) @definition.type
 (enum_entry (simple_identifier) @name) @definition.variable
 
-(function_declaration "func" . (simple_identifier) @name body: (_) @body) @definition.function
-(function_declaration "func" . (simple_identifier) @name "->" . (_) @type)
+; One pattern, since each about a function takes a quarter of a second to compile.
+(function_declaration name: (simple_identifier) @name
+  [(user_type) (optional_type) (array_type)]? @type body: (function_body) @body) @definition.function
 (protocol_function_declaration "func" . (simple_identifier) @name) @definition.function
 (protocol_function_declaration "func" . (simple_identifier) @name "->" . (_) @type)
 (init_declaration "init" @name body: (_)? @body) @definition.function

@@ -1,4 +1,7 @@
 ; inherits: ecmascript
+[(conditional_type) (type_arguments) (type_parameters)] @scope
+(type_annotation (object_type) @scope)
+
 (abstract_class_declaration name: (_) @name body: (_) @body) @definition.type
 (class_declaration name: (_) @name (class_heritage (extends_clause value: (_) @base)))
 (abstract_class_declaration name: (_) @name (class_heritage (extends_clause value: (_) @base)))
