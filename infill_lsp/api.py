@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from infill_lsp.engines.local.process import finish_leaving
+from infill_lsp.engines.opening import Observer, open_engine
 from infill_lsp.engines.protocol import Engine
 from infill_lsp.errors import UsageError
+from infill_lsp.session.session import Session
 from infill_lsp.settings import strict_settings
-from infill_lsp.suggest.completion import Completion
-from infill_lsp.suggest.loading import Observer, load
+from infill_lsp.suggest.completion import Completion, as_completion
 from infill_lsp.text.cursor import cursor_between
-from infill_lsp.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -42,24 +42,23 @@ class Infill:
         threading.Thread(target=_run_and_close, args=(self._loop,), daemon=True).start()
         self._lock = threading.Lock()
         try:
-            self._pipeline = self._wait(load(resolved.settings, _LoggingObserver())).pipeline
+            opened = self._wait(open_engine(resolved.settings, _LoggingObserver()))
         except BaseException:
             self._loop.call_soon_threadsafe(self._loop.stop)
             raise
-        self._finalizer = weakref.finalize(self, _stop, self._pipeline.engine, self._loop)
+        self._session = Session(resolved.settings).attach(opened.profile, opened.engine)
+        self._finalizer = weakref.finalize(self, _stop, opened.engine, self._loop)
 
     def complete(
         self, prefix: str, suffix: str = "", *, path: str | os.PathLike[str] | None = None
     ) -> Completion:
         """The best guess for the gap. `path` gives the language; the file is not read."""
         file = None if path is None else Path(path).absolute()
-        if file:
-            Workspace().refuse_if_excluded(file)
         cursor = replace(cursor_between(prefix, suffix), path=file)
         with self._lock:
             if not self._finalizer.alive:
                 raise UsageError("This Infill is closed", "Make a new one.")
-            return self._wait(self._pipeline.complete(cursor))
+            return as_completion(self._wait(self._session.best_guess(cursor)))
 
     def close(self) -> None:
         with self._lock:

@@ -31,3 +31,7 @@ def engines_folder() -> Path:
 
 def saved_prompts_folder() -> Path:
     return data_folder() / "prompts"
+
+
+def trace_file() -> Path:
+    return data_folder() / "trace.jsonl"

@@ -1,6 +1,6 @@
 """Puts every case to each arm.
 
-Beside the baseline, our pipeline runs `cold`, with the short prompt of a first request; on the
+Beside the baseline, our session runs `cold`, with the short prompt of a first request; on the
 whole `window` of the file; and `prepared`, with project context too.
 """
 
@@ -16,8 +16,8 @@ from infill_lsp.bench.humaneval import SINGLE_LINE, passes
 from infill_lsp.bench.journal import Answer, Journal
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.model.gguf.profile import Profile
+from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.pipeline import Pipeline
 
 BASELINE, COLD, WINDOW, PREPARED = ARMS = ("baseline", "cold", "window", "prepared")
 
@@ -76,10 +76,10 @@ class QualityRun:
             engine = await EmbeddedEngine.start(
                 self._profile, settings, gpu=self._gpu, shared=False
             )
-            pipeline = Pipeline(self._profile, engine, settings)
+            session = Session(settings).attach(self._profile, engine)
 
             async def ask(case: Case) -> Answer:
-                return await _ask_pipeline(pipeline, settings, case, prepared=arm == PREPARED)
+                return await _ask_session(session, settings, case, prepared=arm == PREPARED)
 
             stop = engine.stop
         try:
@@ -88,20 +88,22 @@ class QualityRun:
             stop()
 
 
-async def _ask_pipeline(
-    pipeline: Pipeline, settings: Settings, case: Case, *, prepared: bool
+async def _ask_session(
+    session: Session, settings: Settings, case: Case, *, prepared: bool
 ) -> Answer:
     """Each hidden line is a document of its own, so no earlier context can hold it."""
     cursor = case.cursor
+    for other in set(session.documents) - {cursor.key}:
+        session.close(other)
     if case.tests:
-        completion = await pipeline.complete(cursor)
-        return Answer(completion.text, "", completion.replace)
+        guess = await session.best_guess(cursor)
+        return Answer(guess.text, "", guess.replaced)
     if prepared:
-        await pipeline.prefill(cursor)
+        await session.prefill(cursor)
     texts = []
     for variant in (replace(settings, min_confidence=0), settings):
-        pipeline.configure(variant)
-        texts.append((await pipeline.suggest(cursor, invoked=False))[0].text)
+        session.configure(variant)
+        texts.append((await session.complete(session.follow(cursor))).predictions[0].text)
     return Answer(texts[0], texts[1])
 
 

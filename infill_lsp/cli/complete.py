@@ -14,7 +14,7 @@ from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.errors import printable
 from infill_lsp.settings import Settings
 from infill_lsp.shaping.stop import Stop
-from infill_lsp.suggest.completion import Completion
+from infill_lsp.suggest.completion import Completion, as_completion
 from infill_lsp.text.cursor import Cursor
 
 if TYPE_CHECKING:
@@ -78,14 +78,14 @@ def complete_or_prompt(
 
 async def _run(cursor: Cursor, settings: Settings, only_prompt: bool, as_json: bool) -> None:
     # Imported late, so that other commands and --help do not wait for the HTTP client.
-    from infill_lsp.cli.session import loaded_model
+    from infill_lsp.cli.session import open_session
 
-    async with loaded_model(settings) as loaded:
-        pipeline = loaded.pipeline
+    async with open_session(settings) as session:
+        assert session.model
         if only_prompt:
-            _print_prompt(await pipeline.prompt(cursor), pipeline.profile, as_json)
+            _print_prompt(await session.prompt(cursor), session.model.profile, as_json)
         else:
-            _print_completion(await pipeline.complete(cursor), cursor, as_json)
+            _print_completion(as_completion(await session.best_guess(cursor)), cursor, as_json)
 
 
 def _print_completion(completion: Completion, cursor: Cursor, as_json: bool) -> None:

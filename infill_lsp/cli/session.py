@@ -6,9 +6,10 @@ from pathlib import Path
 
 from infill_lsp.cli.output import note
 from infill_lsp.cli.progress import download_bar
+from infill_lsp.engines.opening import Chosen, Observer, choose_model, open_engine
 from infill_lsp.model.store.locate import Progress
+from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Chosen, Loaded, Observer, choose_model, load
 
 LOCAL_MODELS = Path("models")
 
@@ -34,10 +35,10 @@ async def located_model(settings: Settings) -> Chosen:
 
 
 @asynccontextmanager
-async def loaded_model(settings: Settings) -> AsyncIterator[Loaded]:
+async def open_session(settings: Settings) -> AsyncIterator[Session]:
     with ExitStack() as bars:
-        loaded = await load(settings, _TerminalObserver(bars), LOCAL_MODELS)
+        opened = await open_engine(settings, _TerminalObserver(bars), LOCAL_MODELS)
     try:
-        yield loaded
+        yield Session(settings).attach(opened.profile, opened.engine)
     finally:
-        loaded.pipeline.engine.stop()
+        opened.engine.stop()

@@ -14,6 +14,8 @@ from infill_lsp.compat.probes import built_in_probes
 from infill_lsp.compat.report import Facts, Severity
 from infill_lsp.engines.limits import degradations, ignored_settings
 from infill_lsp.engines.local.wheel import Device, find_devices
+from infill_lsp.engines.opening import start_engine, unused_url
+from infill_lsp.engines.protocol import Engine
 from infill_lsp.engines.remote.address import public_url
 from infill_lsp.engines.remote.connecting import connect, is_remote
 from infill_lsp.errors import InfillError, ModelError
@@ -21,9 +23,8 @@ from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import Profile, read_profile
 from infill_lsp.model.store.locate import find_model
 from infill_lsp.paths import config_file, models_folder
+from infill_lsp.session.session import Session
 from infill_lsp.settings import Resolved, Settings
-from infill_lsp.suggest.loading import local_notices, start_pipeline, unused_url
-from infill_lsp.suggest.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,12 @@ class EngineInUse:
     name: str
     context_size: int
     limits: list[str]
-    """How the pipeline degrades on it."""
+    """How suggestions degrade on it."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One completion, through the pipeline that editors use."""
+    """One completion, through the session that editors use."""
 
     above: str
     text: str
@@ -88,8 +89,7 @@ async def _diagnose_remote(found: Diagnosis, settings: Settings) -> None:
     remote = await connect(settings, found.notes.append)
     _describe(found, remote.name, public_url(settings.url or ""), remote.profile)
     found.notes += ignored_settings(settings, remote.ignores)
-    pipeline = Pipeline(remote.profile, remote.engine, settings)
-    await _try(found, pipeline, settings.engine, started, remote.remarks)
+    await _try(found, remote.profile, remote.engine, settings, started, remote.remarks)
 
 
 async def _diagnose_local(found: Diagnosis, settings: Settings, local_folder: Path) -> None:
@@ -101,9 +101,9 @@ async def _diagnose_local(found: Diagnosis, settings: Settings, local_folder: Pa
     gpu = settings.gpu_layers != 0 and any(one.is_gpu for one in found.devices)
     profile = _read_model(found, settings, gpu, local_folder)
     started = time.perf_counter()
-    pipeline = await start_pipeline(profile, settings, gpu=gpu)
-    found.notes += local_notices(pipeline, settings)
-    await _try(found, pipeline, settings.engine, started)
+    engine = await start_engine(profile, settings, gpu=gpu)
+    found.notes += engine.notices
+    await _try(found, profile, engine, settings, started)
 
 
 def _installation() -> dict[str, str]:
@@ -144,14 +144,19 @@ def _describe(found: Diagnosis, name: str, path: str, profile: Profile) -> None:
 
 
 async def _try(
-    found: Diagnosis, pipeline: Pipeline, name: str, started: float, remarks: Sequence[str] = ()
+    found: Diagnosis,
+    profile: Profile,
+    engine: Engine,
+    settings: Settings,
+    started: float,
+    remarks: Sequence[str] = (),
 ) -> None:
     load_ms = round((time.perf_counter() - started) * 1000, 1)
-    engine, cursor = pipeline.engine, built_in_probes()[0].cursor
+    cursor = built_in_probes()[0].cursor
     try:
-        limits = [*degradations(engine, pipeline.profile), *remarks]
-        found.engine = EngineInUse(name, engine.context_size, limits)
-        completion = await pipeline.complete(cursor)
+        limits = [*degradations(engine, profile), *remarks]
+        found.engine = EngineInUse(settings.engine, engine.context_size, limits)
+        completion = await Session(settings).attach(profile, engine).best_guess(cursor)
     finally:
         engine.stop()
     timings = {"load_ms": load_ms, **completion.timings}

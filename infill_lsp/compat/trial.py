@@ -1,25 +1,24 @@
-"""Runs the probes on a model. Replies are read straight from the engine: the pipeline's rules
+"""Runs the probes on a model. Replies are read straight from the engine: the shaping filters
 would hide a model that never stops, or that writes its markers out."""
 
 import time
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
-from dataclasses import replace
 
 import psutil
 
 from infill_lsp.compat.judgement import can_infill, score_answers
 from infill_lsp.compat.probes import SUFFIX, Probe, round_trip_samples
 from infill_lsp.compat.report import Answer, LayoutResult, Speed, Trial
-from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.engines.opening import start_engine
 from infill_lsp.engines.protocol import Engine, Sampling, Usage
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.model.gguf.vocabulary import NORMAL
-from infill_lsp.prompt.builder import Prompt, PromptBuilder
+from infill_lsp.prompt.builder import Prompt, build_prompt
 from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.prompt.form import prompt_form
 from infill_lsp.prompt.layout import Surroundings
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import start_pipeline
 
 _GREEDY = Sampling(temperature=0, top_k=1, top_p=1, repeat_penalty=1, seed=0)
 # Every gap is one short line, so a reply this long has run on.
@@ -31,7 +30,7 @@ async def run_trial(
 ) -> Trial:
     started = time.perf_counter()
     # An engine of its own, so that its cache and memory are this model's alone.
-    engine = (await start_pipeline(profile, settings, gpu=gpu, shared=False)).engine
+    engine = await start_engine(profile, settings, gpu=gpu, shared=False)
     return await try_engine(profile, engine, probes, time.perf_counter() - started)
 
 
@@ -64,13 +63,12 @@ class _Examiner:
     async def examine(self, profile: Profile, layout: str) -> LayoutResult:
         # Default settings, so that the user's budget cannot cut a probe short.
         settings = Settings(layout=layout)
-        builder = PromptBuilder(profile, self._engine)
+        form = prompt_form(profile, self._engine, Encoder(profile, self._engine), settings)
         answers = []
-        for number, probe in enumerate(self._probes):
+        for probe in self._probes:
             if probe.skill == SUFFIX and not profile.can_infill:
                 continue
-            cursor = replace(probe.cursor, key=str(number))
-            prompt = await builder.build(cursor, settings, Surroundings(probe.file))
+            prompt, _ = await build_prompt(probe.cursor, form, Surroundings(probe.file))
             reply, stopped = await self._generate(profile, prompt)
             leaked = next((marker for marker in self._markers if marker in reply), None)
             right = probe.accepts(reply)
@@ -116,7 +114,7 @@ async def _garbled_samples(profile: Profile, engine: Engine) -> tuple[str, ...]:
 
 def _speed(load_seconds: float, usages: Sequence[Usage], engine: Engine) -> Speed:
     memory = None
-    if isinstance(engine, EmbeddedEngine):
+    if engine.pid:
         with suppress(psutil.Error):
             memory = psutil.Process(engine.pid).memory_info().rss
     # A reply's first token comes with the prompt, and is timed with it.

@@ -16,6 +16,11 @@ SIMILARITY = 0.97
 
 _SMALLEST_TIMED = 16
 _NEWEST_WEIGHT = 0.3
+# Until a prompt has been timed, assume a slow CPU.
+_ASSUMED_TOKENS_PER_SECOND = 50
+# Recalling a prompt takes as long as evaluating a few tokens.
+_WORTH_RECALLING = 12
+_WORTH_KEEPING = 128
 
 
 class PromptCacheModel:
@@ -33,7 +38,25 @@ class PromptCacheModel:
         if time.monotonic() - self._used > self._lifetime:
             self._slot, self._aside = [], []
         tokens = list(prompt)
-        return len(tokens) - common_length(self._source(tokens), tokens)
+        return len(tokens) - common_length(self.to_recall(tokens) or self._source(tokens), tokens)
+
+    @property
+    def speed(self) -> float:
+        return self.tokens_per_second or _ASSUMED_TOKENS_PER_SECOND
+
+    def to_recall(self, prompt: list[int]) -> list[int] | None:
+        """A prompt that is set aside, and should be sent again just before this one.
+
+        By itself the engine passes over a long prompt of which little is needed, and destroys the
+        rest of one that it does take. From the slot, it sets a copy aside before it cuts.
+        """
+        best = max(self._aside, key=lambda known: common_length(known, prompt), default=None)
+        if best is None or self._overwrites(best) or best[: len(self._slot)] == self._slot != []:
+            return None
+        source, shared = self._source(prompt), common_length(best, prompt)
+        if source is best:
+            return best if len(best) - shared > _WORTH_KEEPING else None
+        return best if shared - common_length(source, prompt) > _WORTH_RECALLING else None
 
     def began(self, prompt: Sequence[int], cached: int) -> None:
         """The engine found `cached` tokens of this prompt, and is evaluating the others."""

@@ -1,4 +1,4 @@
-"""What the pipeline asks of an engine. An engine knows tokens, and nothing of files or cursors."""
+"""What is asked of an engine. An engine knows tokens, and nothing of files or cursors."""
 
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Abilities:
-    """The pipeline does without whatever an engine lacks."""
+    """The session does without whatever an engine lacks."""
 
     constraints: bool = True
     """Without them nothing is healed, the layout is plain, and there are no alternatives."""
@@ -61,7 +61,7 @@ class Usage:
 class Step:
     """One generated token. `text` is whole characters, so it may span several tokens.
 
-    Probabilities are the model's own, before any constraint or sampler.
+    Probabilities are the model's own, before any constraint or sampler, unless `among_allowed`.
     """
 
     token: int
@@ -69,13 +69,33 @@ class Step:
     probability: float
     likeliest: tuple[tuple[int, float], ...] = ()
     usage: Usage = Usage()
+    among_allowed: bool = False
+    """They are shares of all the tokens that the constraint allows."""
+
+
+class StateStore(Protocol):
+    """Moves an evaluated prompt between the engine and the folder of saved prompts."""
+
+    state_format: str
+    """States are interchangeable only where this is the same."""
+
+    async def save_state(self, name: str) -> int: ...
+
+    async def restore_state(self, name: str, tokens: Sequence[int]) -> bool: ...
 
 
 class Engine(Protocol):
+    """An engine inherits from this, and overrides the abilities that it has or lacks."""
+
     context_size: int
-    abilities: Abilities
-    prompt_cache: PromptCacheModel | None
-    """Without one, prompts are never shortened and no work is done ahead."""
+    abilities: Abilities = Abilities()
+    prompt_cache: PromptCacheModel | None = None
+    """Without one, prompts are never shortened and the engine does no work ahead."""
+    states: StateStore | None = None
+    pid: int | None = None
+    """Of its process, if that is ours."""
+    notices: Sequence[str] = ()
+    """What it does otherwise than the settings say."""
 
     async def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text by itself, with no BOS, and without parsing control tokens."""

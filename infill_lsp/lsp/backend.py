@@ -1,37 +1,48 @@
-"""Keeps a model loaded behind the server: in the background, and again after a failure."""
+"""Keeps a model attached to the session: loads it in the background, and again after a failure."""
 
 import asyncio
 import time
+from contextlib import suppress
 
 from lsprotocol import types
 
+from infill_lsp.engines.opening import Observer, open_engine, uses_gpu
+from infill_lsp.engines.protocol import Engine
 from infill_lsp.engines.remote.connecting import is_remote
-from infill_lsp.errors import EngineError, InfillError, Interrupted
+from infill_lsp.errors import EngineError, InfillError, Interrupted, RequestRefused
+from infill_lsp.lsp.configuration import Configuration
 from infill_lsp.lsp.reporting import Reporter
-from infill_lsp.model.store.locate import Progress
+from infill_lsp.model.store.locate import Located, Progress
+from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Observer, load
-from infill_lsp.suggest.pipeline import Pipeline
 
 # The pause before each new start. A local engine then gives up; a remote one stays at the last.
 _LOCAL_PAUSES = (0, 1, 4)
 _REMOTE_PAUSES = (1, 2, 4, 8, 15, 30, 60)
 # After this long without a failure, the next one is a new matter.
 _HEALTHY_SECONDS = 120
+# Below this, even the shortest prompt takes over six seconds.
+_TOO_SLOW_TOKENS_PER_SECOND = 10
 
 
 class _LoadObserver(Observer):
-    def __init__(self, reporter: Reporter, settings: Settings) -> None:
+    def __init__(self, reporter: Reporter, configuration: Configuration) -> None:
+        self.is_asking = self.was_declined = False
         self._reporter = reporter
-        self._settings = settings
+        self._configuration = configuration
         self._loop = asyncio.get_running_loop()
 
     async def may_download(self, description: str) -> bool:
-        if not self._settings.ask_before_download:
-            return True
-        self._reporter.status("loading", "Waiting for your consent to download a model")
-        question = f"infill needs a model. Download {description}?"
-        return await self._reporter.ask(question, "Download")
+        if unread := self._configuration.unread_config:
+            raise InfillError(f"No model is downloaded, because {unread.cause}", unread.remedy)
+        if self._configuration.settings.ask_before_download:
+            message = "Waiting for your consent to download a model"
+            self._reporter.status("loading", message, waitingFor="download")
+            question = f"infill needs a model. Download {description}?"
+            self.is_asking = True
+            self.was_declined = not await self._reporter.ask(question, "Download")
+            self.is_asking = False
+        return not self.was_declined
 
     def downloading(self, progress: Progress) -> None:
         percentage = progress.done * 100 // progress.total if progress.total else None
@@ -48,9 +59,14 @@ class _LoadObserver(Observer):
 
 
 class Backend:
-    def __init__(self, reporter: Reporter) -> None:
-        self.pipeline: Pipeline | None = None
+    """The session's `Events`, in a language server."""
+
+    def __init__(self, reporter: Reporter, configuration: Configuration) -> None:
+        self.session = Session(Settings(), self)
+        self.located: Located | None = None
         self._reporter = reporter
+        self._configuration = configuration
+        self._observer: _LoadObserver | None = None
         self._settings: Settings | None = None
         self._loading: asyncio.Task[None] | None = None
         self._configured = asyncio.Event()
@@ -60,41 +76,56 @@ class Backend:
 
     @property
     def has_failed(self) -> bool:
-        return self.pipeline is None and self._loading is not None and self._loading.done()
+        return self.session.model is None and self._loading is not None and self._loading.done()
 
     def configure(self, settings: Settings) -> None:
         previous, self._settings = self._settings, settings
         self._configured.set()
+        self.session.configure(settings)
         if previous is None or settings.needs_reload(previous):
             self._failures = 0
             self._reload()
-        elif self.pipeline:
-            self.pipeline.configure(settings)
         elif self.has_failed and settings != previous:
             self._reload()
 
-    async def ready(self) -> Pipeline | None:
-        """Wait for the load, after starting it again if it had failed."""
+    async def wait_for_model(self, *, retry: bool) -> None:
         await self._configured.wait()
-        if self.has_failed:
+        if retry and self._configuration.unread_config:
+            self._configuration.resolve()
+            self.configure(self._configuration.settings)
+        # An editor hides a question that is left unanswered.
+        if retry and (self.has_failed or (self._observer and self._observer.is_asking)):
             self._reload()
-        return await self.loaded()
-
-    async def loaded(self) -> Pipeline | None:
-        await self._configured.wait()
         while self._loading is not None and not self._loading.done():
             # Unlike awaiting the task, this leaves it running when the request is cancelled.
             await asyncio.wait([self._loading])
-        return self.pipeline
 
-    def failed(self, pipeline: Pipeline, error: InfillError) -> None:
-        if not isinstance(error, EngineError):
+    def failed(self, engine: Engine, error: InfillError) -> None:
+        if isinstance(error, RequestRefused) or not isinstance(error, EngineError):
             self._reporter.say_once(str(error), types.MessageType.Error)
-        elif pipeline is self.pipeline:
+        elif self.session.model and engine is self.session.model.engine:
             if time.monotonic() - self._loaded_at > _HEALTHY_SECONDS:
                 self._failures = 0
             self._reload(start=False)
             self._back_off(error)
+
+    def refresh(self, key: str) -> None:
+        self._reporter.notify("infill/refresh", key)
+
+    def prepared(self, key: str, snippets: int) -> None:
+        self._reporter.notify("infill/prepared", key, snippets=snippets)
+
+    def timed(self, tokens_per_second: float) -> None:
+        if tokens_per_second < _TOO_SLOW_TOKENS_PER_SECOND and self.located and not self._is_remote:
+            self._reporter.say_once(
+                f"{self.located.name} is too slow on this machine to keep up with typing. "
+                "Choose a smaller model."
+            )
+
+    async def has_gpu(self) -> bool:
+        with suppress(InfillError):
+            return await uses_gpu(self.session.settings)
+        return False
 
     async def close(self) -> None:
         self._reload(start=False)
@@ -102,13 +133,12 @@ class Backend:
             await asyncio.wait([self._loading])
 
     def _reload(self, *, start: bool = True) -> None:
-        old, self.pipeline = self.pipeline, None
+        self.located = self._observer = None
         if self._retry:
             self._retry.cancel()
         if self._loading:
             self._loading.cancel()
-        if old:
-            old.engine.stop()
+        self.session.detach()
         self._loading = asyncio.create_task(self._load(start, self._loading))
 
     async def _load(self, start: bool, previous: asyncio.Task[None] | None) -> None:
@@ -117,18 +147,22 @@ class Backend:
         if not start or self._settings is None:
             return
         self._reporter.status("loading", "Starting")
+        self._observer = observer = _LoadObserver(self._reporter, self._configuration)
         try:
-            loaded = await load(self._settings, _LoadObserver(self._reporter, self._settings))
+            opened = await open_engine(self._settings, observer)
         except InfillError as error:
+            if observer.was_declined:
+                self._reporter.error(error, waiting_for="download")
+                return
             may_pass = isinstance(error, EngineError if self._is_remote else Interrupted)
             (self._back_off if may_pass else self._fail)(error)
         except Exception as error:
             self._fail(InfillError(f"Loading failed: {error!r}", "Run `infill doctor`."))
         else:
-            self.pipeline, self._loaded_at = loaded.pipeline, time.monotonic()
-            self.pipeline.configure(self._settings)
-            name = loaded.model.name
-            limit = "" if self.pipeline.profile.can_infill else " (cannot see below the cursor)"
+            self.session.attach(opened.profile, opened.engine)
+            self.located, self._loaded_at = opened.located, time.monotonic()
+            name = opened.located.name
+            limit = "" if opened.profile.can_infill else " (cannot see below the cursor)"
             self._reporter.status("ready", f"{name} is ready{limit}", name)
 
     @property
@@ -144,12 +178,12 @@ class Backend:
             self._fail(InfillError(cause, f"{error.remedy} Asking by hand tries once more."))
             return
         if earlier:
-            self._reporter.status("error", str(error))
+            self._reporter.error(error)
         else:
             self._fail(error)
         pause = pauses[min(earlier, len(pauses) - 1)]
         self._retry = asyncio.get_running_loop().call_later(pause, self._reload)
 
     def _fail(self, error: InfillError) -> None:
-        self._reporter.status("error", str(error))
+        self._reporter.error(error)
         self._reporter.say_once(str(error), types.MessageType.Error)

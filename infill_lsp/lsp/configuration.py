@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from infill_lsp.errors import InfillError
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.settings import Settings, resolve_settings
 
@@ -15,22 +16,23 @@ class Configuration:
         self._options: Mapping[str, object] = {}
         self._section: Mapping[str, object] = {}
         self._problems: list[str] = []
+        self.unread_config: InfillError | None = None
 
     def set_options(self, options: object) -> None:
         self._options = _table(options)
-        self._resolve()
+        self.resolve()
 
     def set_section(self, section: object) -> None:
         self._section = _table(section)
-        self._resolve()
+        self.resolve()
 
     def report_problems(self) -> None:
         for problem in self._problems:
             self._reporter.say_once(f"{problem} Until then it is ignored.")
 
-    def _resolve(self) -> None:
+    def resolve(self) -> None:
         resolved = resolve_settings({**self._options, **self._section}, "the editor")
-        self.settings = resolved.settings
+        self.settings, self.unread_config = resolved.settings, resolved.unread_config
         self._problems = [str(problem) for problem in resolved.problems]
 
 

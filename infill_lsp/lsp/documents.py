@@ -1,9 +1,6 @@
-"""The open documents, and the conversion between the editor's positions and ours."""
+"""Passes the editor's documents and edits to the session, in our positions."""
 
-import math
-import re
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,124 +8,126 @@ from urllib.parse import urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from infill_lsp.suggest.completion import Completion
+from infill_lsp.lsp.items import RequestSite
+from infill_lsp.session.session import Session
+from infill_lsp.session.views import among_cells
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.decoding import MAX_FILE_BYTES, well_formed, with_lf
-from infill_lsp.text.line_index import LineIndex, length_in
+from infill_lsp.text.edits import TextEdit, edit_between
+from infill_lsp.text.line_index import LineIndex
 from infill_lsp.text.snapshot import Snapshot
 
 MAX_CHARACTERS = MAX_FILE_BYTES
 
-_LONGEST_WORD = 200
-_MOST_OPEN_FILES = 20
-_RECENT_SECONDS = 600
+_CELL_SCHEME = "vscode-notebook-cell:"
 
 
 @dataclass
 class OpenDocument:
-    document: LineIndex
-    language: str
-    path: Path | None
-    edited_line: int = 0
-    edited_at: float = -math.inf
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A cursor, and what it takes to turn a completion there back into an editor's item."""
-
-    cursor: Cursor
-    encoding: str
-    start: types.Position
-    end: types.Position
-    selected: str = ""
-
-    def inline_item(self, completion: Completion) -> types.InlineCompletionItem:
-        text = self.selected + completion.text
-        return types.InlineCompletionItem(text, range=self._range(self.start, completion))
-
-    def popup_item(self, completion: Completion) -> types.CompletionItem:
-        """Popups match an item against the word being typed, so it includes that word."""
-        word = re.split(r"\W", self.cursor.left[-_LONGEST_WORD:])[-1]
-        start = types.Position(self.end.line, self.end.character - length_in(self.encoding, word))
-        text = word + completion.text
-        return types.CompletionItem(
-            label=text.strip().partition("\n")[0],
-            kind=types.CompletionItemKind.Text,
-            detail="infill",
-            filter_text=text.partition("\n")[0],
-            insert_text_format=types.InsertTextFormat.PlainText,
-            insert_text_mode=types.InsertTextMode.AsIs,
-            text_edit=types.TextEdit(self._range(start, completion), text),
-        )
-
-    def _range(self, start: types.Position, completion: Completion) -> types.Range:
-        replaced = length_in(self.encoding, self.cursor.right[: completion.replace])
-        return types.Range(start, types.Position(self.end.line, self.end.character + replaced))
+    lines: LineIndex
+    version: int
+    """The editor's own count."""
 
 
 class Documents:
-    def __init__(self, on_too_large: Callable[[str], None]) -> None:
-        self._on_too_large = on_too_large
+    def __init__(self, session: Session, on_too_large: Callable[[str], None]) -> None:
         self.encoding = "utf-16"
         self.open: dict[str, OpenDocument] = {}
+        self._session = session
+        self._on_too_large = on_too_large
+        self._cell_orders: dict[str, list[str]] = {}
 
-    def did_open(self, item: types.TextDocumentItem) -> None:
+    def did_open(self, item: types.TextDocumentItem, roots: Sequence[Path]) -> None:
         if self._fits(item.uri, len(item.text)):
-            document, language = LineIndex(item.text, self.encoding), well_formed(item.language_id)
-            self.open[item.uri] = OpenDocument(document, language, path_of(item.uri))
+            lines, path = LineIndex(item.text, self.encoding), path_of(item.uri)
+            self.open[item.uri] = OpenDocument(lines, item.version)
+            language = well_formed(item.language_id)
+            self._session.open(Snapshot(lines.text, item.uri, path, _root(path, roots), language))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
         if (opened := self.open.get(uri)) is None:
             return
+        opened.version = params.text_document.version
+        # Keys come one at a time, or together at one place. A tool changes many places at once.
+        is_typed = _is_one_place(params.content_changes)
         for change in params.content_changes:
             if not self._fits(uri, len(change.text)):
                 return
+            edit = None
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = _pair(change.range.start), _pair(change.range.end)
-                opened.document.edit(start, end, change.text)
-                opened.edited_line, opened.edited_at = start[0], time.monotonic()
+                edit = opened.lines.edit(*_pairs(change.range), change.text)
             else:
-                opened.document.replace_all(change.text)
-            if not self._fits(uri, opened.document.size):
+                opened.lines.replace_all(change.text)
+            if not self._fits(uri, opened.lines.size):
                 return
+            if edit is None:
+                old = self._session.documents[uri].snapshot.text
+                edit = edit_between(old, opened.lines.text)
+                is_typed &= "\n" not in (edit.text.strip() + old[edit.start : edit.end].strip())
+            self._session.edit(uri, edit, is_typed=is_typed)
+
+    def did_close(self, uri: str) -> None:
+        self.open.pop(uri, None)
+        self._cell_orders.pop(uri, None)
+        self._session.close(uri)
+
+    def set_roots(self, roots: Sequence[Path]) -> None:
+        for state in list(self._session.documents.values()):
+            old = state.snapshot
+            self._session.open(
+                Snapshot(old.text, old.key, old.path, _root(old.path, roots), old.language)
+            )
+
+    def set_cells(self, cells: list[str]) -> None:
+        self._cell_orders |= dict.fromkeys(cells, cells)
+
+    def site(
+        self,
+        uri: str,
+        position: types.Position,
+        selection: types.SelectedCompletionInfo | None = None,
+    ) -> RequestSite | None:
+        """With a popup's selection, the text is as if that had been accepted."""
+        if (opened := self.open.get(uri)) is None:
+            return None
+        lines, snapshot = opened.lines, self._session.documents[uri].snapshot
+        first, last = _pairs(selection.range if selection else types.Range(position, position))
+        offset = lines.offset_at(*last)
+        selected = with_lf(well_formed(selection.text)) if selection else ""
+        if selection:
+            chosen = TextEdit(min(lines.offset_at(*first), offset), offset, selected)
+            snapshot, offset = snapshot.edited(chosen, is_typed=False), chosen.new_end
+        cursor = self._with_other_cells(snapshot.cursor(offset).with_final_newline())
+        start, end = (types.Position(*lines.clamp(*one)) for one in (first, last))
+        return RequestSite(cursor, self.encoding, start, end, selected)
+
+    def offsets(self, uri: str, span: types.Range) -> range:
+        return range(*sorted(self.open[uri].lines.offset_at(*end) for end in _pairs(span)))
+
+    def _with_other_cells(self, cursor: Cursor) -> Cursor:
+        """In the order that the editor gave, or else in which they were opened."""
+        order = self._cell_orders.get(cursor.key)
+        if order is None and not cursor.key.startswith(_CELL_SCHEME):
+            return cursor
+        documents = self._session.documents
+        cells = [
+            cell
+            for uri in order or self.open
+            if uri in documents
+            and uri.partition("#")[0] == cursor.key.partition("#")[0]
+            and (cell := documents[uri].snapshot).language == cursor.language
+        ]
+        here = [cell.key for cell in cells].index(cursor.key)
+        texts = [cell.text for cell in cells]
+        return among_cells(cursor, texts[:here], texts[here + 1 :])
 
     def _fits(self, uri: str, size: int) -> bool:
         """A document that does not fit is closed."""
         if size > MAX_CHARACTERS:
-            self.open.pop(uri, None)
+            self.did_close(uri)
             self._on_too_large(uri)
         return size <= MAX_CHARACTERS
-
-    def open_files(self) -> list[Snapshot]:
-        return [
-            Snapshot(opened.document.text_and_offset(0, 0)[0], uri, opened.path)
-            for uri, opened in self.open.items()
-        ]
-
-    def spot(
-        self,
-        uri: str,
-        position: types.Position,
-        roots: list[Path],
-        selection: types.SelectedCompletionInfo | None = None,
-    ) -> Spot | None:
-        """With a popup's selection, the text is as if that had been accepted."""
-        if (opened := self.open.get(uri)) is None:
-            return None
-        document, path = opened.document, opened.path
-        first, last = (selection.range.start, selection.range.end) if selection else (position,) * 2
-        text, offset = document.text_and_offset(*_pair(last))
-        selected = with_lf(well_formed(selection.text)) if selection else ""
-        if selection:
-            start = min(document.text_and_offset(*_pair(first))[1], offset)
-            text, offset = text[:start] + selected + text[offset:], start + len(selected)
-        holding = [root for root in roots if path and path.is_relative_to(root)]
-        root = max(holding, key=lambda root: len(root.parts), default=None)
-        cursor = Cursor(text, offset, uri, path, root, opened.language).with_final_newline()
-        ends = (types.Position(*document.clamp(*_pair(end))) for end in (first, last))
-        return Spot(cursor, self.encoding, next(ends), next(ends), selected)
 
 
 def path_of(uri: str) -> Path | None:
@@ -145,5 +144,17 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if Path(path).name else None
 
 
-def _pair(position: types.Position) -> tuple[int, int]:
-    return position.line, position.character
+def _root(path: Path | None, roots: Sequence[Path]) -> Path | None:
+    holding = [root for root in roots if path and path.is_relative_to(root)]
+    return max(holding, key=lambda root: len(root.parts), default=None)
+
+
+def _is_one_place(changes: Sequence[types.TextDocumentContentChangeEvent]) -> bool:
+    partial = types.TextDocumentContentChangePartial
+    rows = [change.range.start.line for change in changes if isinstance(change, partial)]
+    added = sum(change.text.count("\n") for change in changes)
+    return not rows or max(rows) - min(rows) <= added + 1
+
+
+def _pairs(span: types.Range) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (span.start.line, span.start.character), (span.end.line, span.end.character)

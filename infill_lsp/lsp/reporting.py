@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from infill_lsp.errors import printable
+from infill_lsp.errors import InfillError, printable
 
 
 class Reporter:
@@ -33,13 +33,26 @@ class Reporter:
             return False
         return answer is not None and answer.title == yes
 
+    def notify(self, method: str, uri: str, **more: object) -> None:
+        self._server.protocol.notify(method, {"textDocument": {"uri": uri}, **more})
+
+    def error(self, error: InfillError, waiting_for: str | None = None) -> None:
+        cause, remedy = printable(error.cause), printable(error.remedy)
+        self.status("error", str(error), cause=cause, remedy=remedy, waitingFor=waiting_for)
+
     def status(
-        self, state: str, message: str, model: str | None = None, percentage: int | None = None
+        self,
+        state: str,
+        message: str,
+        model: str | None = None,
+        percentage: int | None = None,
+        **more: str | None,
     ) -> None:
         status = {
             "state": state,
             "message": printable(message),
             "model": model and printable(model),
+            **{name: value for name, value in more.items() if value},
         }
         if status == self._status:
             return

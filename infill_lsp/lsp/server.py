@@ -16,17 +16,19 @@ from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from infill_lsp.lsp.backend import Backend
+from infill_lsp.lsp.completions import Completions
 from infill_lsp.lsp.configuration import SECTION, Configuration
-from infill_lsp.lsp.counting import Counting
 from infill_lsp.lsp.decoding import request_id_in, uri_in
-from infill_lsp.lsp.documents import MAX_CHARACTERS, Documents, Spot, path_of
+from infill_lsp.lsp.documents import MAX_CHARACTERS, Documents, path_of
 from infill_lsp.lsp.framing import MAX_MESSAGE_BYTES, TooLarge, read_frames
 from infill_lsp.lsp.protocol import InfillProtocol
 from infill_lsp.lsp.reporting import Reporter
-from infill_lsp.lsp.requests import Requests
 from infill_lsp.model.store.locate import list_models
+from infill_lsp.paths import trace_file
+from infill_lsp.session.trace import describe_failure
 
 _CONFIGURATION_SECONDS = 2
+_MOST_FAILURES_LOGGED = 20
 _TOO_LARGE_REMEDY = "The file gets no suggestions until it is smaller and opened again."
 
 
@@ -37,10 +39,12 @@ class InfillServer(LanguageServer):
         super().__init__("infill-lsp", version("infill-lsp"), protocol_cls=InfillProtocol)
         self._reporter = Reporter(self)
         self._configuration = Configuration(self._reporter)
-        self._backend = Backend(self._reporter)
-        self._documents = Documents(self._document_too_large)
-        self._requests = Requests(self._backend, self._documents.open_files)
-        self._counting = Counting()
+        self._backend = Backend(self._reporter, self._configuration)
+        self._session = self._backend.session
+        self._documents = Documents(self._session, self._document_too_large)
+        self._completions = completions = Completions(
+            self._session, self._documents, self.protocol.notify
+        )
         self._configuring: asyncio.Task[None] | None = None
         self._has_shut_down = False
         self._logged: set[str] = set()
@@ -54,15 +58,20 @@ class InfillServer(LanguageServer):
             types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
             types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
-            "infill/cursor": self._cursor,
-            "infill/accepted": self._accepted,
+            types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._did_change_files,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._did_change_folders,
+            "infill/cursor": completions.cursor,
+            "infill/accepted": completions.accepted,
+            "infill/notebook": completions.notebook,
             "infill/models": self._models,
+            "infill/trace": self._trace,
         }
         for method, handler in handlers.items():
             self._handle(method, handler)
         self._handle(
             types.TEXT_DOCUMENT_INLINE_COMPLETION,
-            self._inline_completion,
+            completions.inline,
             types.InlineCompletionOptions(),
         )
 
@@ -74,8 +83,9 @@ class InfillServer(LanguageServer):
         loop.set_exception_handler(self._task_failed)
         with suppress(BrokenPipeError, KeyboardInterrupt):
             loop.run_until_complete(self._listen(stdin))
-        self._counting.flush()
         loop.run_until_complete(self._backend.close())
+        self._session.counting.close()
+        self._session.sweep()
         return 0 if self._has_shut_down else 1
 
     def report_server_error(self, error: Exception, source: object) -> None:
@@ -88,12 +98,11 @@ class InfillServer(LanguageServer):
             self._log(error)
 
     def _log(self, error: BaseException) -> None:
-        # Only the type: the text of an error can quote the user's code.
-        name = type(error).__name__
+        failure = describe_failure(error)
         # Only once: a pipe that the editor does not read would fill, and block us.
-        if name not in self._logged:
-            self._logged.add(name)
-            print(f"infill-lsp: a message failed with {name}", file=sys.stderr)
+        if failure not in self._logged and len(self._logged) < _MOST_FAILURES_LOGGED:
+            self._logged.add(failure)
+            print(f"infill-lsp: a message failed with {failure}", file=sys.stderr)
 
     async def _listen(self, stdin: BinaryIO) -> None:
         frames, loop = read_frames(stdin), asyncio.get_running_loop()
@@ -118,7 +127,7 @@ class InfillServer(LanguageServer):
             self.protocol.refuse(number, types.ErrorCodes.InvalidRequest, cause)
         else:
             # It was an edit that we have missed, so our text is no longer the editor's.
-            self._close(uri_in(ends))
+            self._documents.did_close(uri_in(ends))
 
     def _document_too_large(self, uri: str) -> None:
         name = path.name if (path := path_of(uri)) else "A document"
@@ -135,7 +144,9 @@ class InfillServer(LanguageServer):
         self._documents.encoding = types.PositionEncodingKind(encoding).value
         self._configuration.set_options(params.initialization_options)
         if self._configuration.settings.popup_completion:
-            self._handle(types.TEXT_DOCUMENT_COMPLETION, self._popup, types.CompletionOptions())
+            self._handle(
+                types.TEXT_DOCUMENT_COMPLETION, self._completions.popup, types.CompletionOptions()
+            )
 
     def _initialized(self, params: types.InitializedParams) -> None:
         self._reconfigure(ask=True)
@@ -171,92 +182,50 @@ class InfillServer(LanguageServer):
 
     def _shut_down(self, params: None) -> None:
         self._has_shut_down = True
-        self._requests.stop()
-        self._counting.flush()
+        self._session.scheduler.interrupt()
+        self._session.counting.close()
 
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._requests.changed(params.text_document.uri)
-        self._documents.did_open(params.text_document)
+        self._documents.did_open(params.text_document, self._roots)
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._requests.changed(params.text_document.uri)
         self._documents.did_change(params)
 
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._close(params.text_document.uri)
+        self._documents.did_close(params.text_document.uri)
 
-    def _close(self, uri: str) -> None:
-        self._requests.changed(uri)
-        self._documents.open.pop(uri, None)
-        if self._backend.pipeline:
-            self._backend.pipeline.forget(uri)
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        self._file_changed(params.text_document.uri)
 
-    def _spot(
-        self,
-        uri: str,
-        position: types.Position,
-        selection: types.SelectedCompletionInfo | None = None,
-    ) -> Spot | None:
+    def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        for change in params.changes:
+            self._file_changed(change.uri)
+
+    def _file_changed(self, uri: str) -> None:
+        if path := path_of(uri):
+            self._session.workspace.file_changed(path)
+
+    def _did_change_folders(self, params: object) -> None:
+        self._documents.set_roots(self._roots)
+
+    @property
+    def _roots(self) -> list[Path]:
         uris = [*self.workspace.folders, self.workspace.root_uri or ""]
-        roots: list[Path] = [root for root in map(path_of, uris) if root]
-        return self._documents.spot(uri, position, roots, selection)
-
-    async def _inline_completion(
-        self, params: types.InlineCompletionParams
-    ) -> list[types.InlineCompletionItem]:
-        uri, context = params.text_document.uri, params.context
-        spot = self._spot(uri, params.position, context.selected_completion_info)
-        if spot is None:
-            return []
-        invoked = context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
-        task = self._requests.start(spot.cursor, invoked=invoked)
-        try:
-            await asyncio.wait([task])
-        finally:
-            task.cancel()
-        if task.cancelled():
-            return []
-        outcome = task.result()
-        best = outcome.completions[0].text if outcome.completions else ""
-        self._counting.answered(spot.cursor.language, best)
-        self.protocol.notify(
-            "infill/outcome",
-            {
-                "waitMs": outcome.wait_ms,
-                "evaluatedTokens": outcome.evaluated_tokens,
-                "engineMs": outcome.engine_ms,
-                "reason": outcome.reason,
-            },
-        )
-        return [spot.inline_item(completion) for completion in outcome.completions]
-
-    async def _popup(self, params: types.CompletionParams) -> types.CompletionList:
-        items = []
-        if spot := self._spot(params.text_document.uri, params.position):
-            task = self._requests.start(spot.cursor, invoked=False)
-            # After the time limit it runs on, so that asking again finds it in the cache.
-            await asyncio.wait([task], timeout=self._configuration.settings.popup_timeout_ms / 1000)
-            if task.done() and not task.cancelled():
-                items = [spot.popup_item(completion) for completion in task.result().completions]
-        return types.CompletionList(is_incomplete=True, items=items)
-
-    def _cursor(self, params: Any) -> None:
-        position = types.Position(params.position.line, params.position.character)
-        uri = params.textDocument.uri
-
-        def prepared(snippets: int) -> None:
-            done = {"textDocument": {"uri": uri}, "snippets": snippets}
-            self.protocol.notify("infill/prepared", done)
-
-        if spot := self._spot(uri, position):
-            self._requests.prepare(spot.cursor, prepared)
-
-    def _accepted(self, params: Any) -> None:
-        partial = getattr(params, "partial", False) is True
-        self._counting.accepted(max(0, int(params.characters)), partial=partial)
+        return [root for root in map(path_of, uris) if root]
 
     async def _models(self, params: object) -> list[dict[str, object]]:
+        current, gpu = self._backend.located, await self._backend.has_gpu()
         return [
-            {"name": row.name, "description": row.description, "onDisk": row.path is not None}
+            {
+                "name": row.name,
+                "description": row.description,
+                "onDisk": row.path is not None,
+                "size": row.size,
+                "current": current is not None and row.path == current.path,
+                "recommended": row.is_default(gpu=gpu),
+            }
             for row in await asyncio.to_thread(list_models)
         ]
+
+    def _trace(self, params: object) -> dict[str, object]:
+        return {"path": str(trace_file()), "enabled": self._session.settings.trace}

@@ -1,26 +1,26 @@
-"""Builds the prompt for a cursor, and keeps the anchor that makes the next one cheap.
+"""Builds the prompt for a cursor, and the frame that makes the next one cheap.
 
 Anchored:  PRE text-above-anchor SUF text-below MID typed-since-anchor
 Plain:     the family's own order, with the prefix running up to the cursor
 """
 
-import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from infill_lsp.engines.protocol import Constraint, Engine
-from infill_lsp.model.gguf.profile import Profile
-from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.engines.protocol import Constraint
+from infill_lsp.prompt.form import PromptForm
+from infill_lsp.prompt.heads import Head, Line, join_lines, lines_between, run_start
 from infill_lsp.prompt.healing import heal
-from infill_lsp.prompt.layout import Laid, Surroundings, lay_out
+from infill_lsp.prompt.layout import Layout, Snippet, Surroundings, as_comment, lay_out
 from infill_lsp.prompt.window import CHARACTERS_PER_TOKEN, cut_below, window_start
-from infill_lsp.settings import Settings
+from infill_lsp.syntax.closers import only_closers_follow
 from infill_lsp.syntax.languages import language_at
-from infill_lsp.syntax.scan import is_only_closers
+from infill_lsp.text.anchor import Anchor
 from infill_lsp.text.cursor import Cursor
 
-_MOST_TYPED = 256
 _LONG_LINE_TAIL = 16
-_SUFFIX_SHARE = 0.25
+# A note is a few lines. A context too small for that does without.
+_ROOM_FOR_NOTES = 256
 
 
 @dataclass(frozen=True)
@@ -28,136 +28,122 @@ class Prompt:
     tokens: list[int]
     constraint: Constraint
     window: range
-    """The offsets of the text that it holds."""
+    """The offsets of the unbroken text around the cursor that it holds."""
 
 
 @dataclass(frozen=True)
-class Budget:
-    above: int
-    below: int
-    typed: int
-
-
-@dataclass(frozen=True)
-class _Frame:
+class Frame:
     """The frozen part of a prompt, with all that it was made from."""
 
-    start: int
+    form: PromptForm
+    head: Head
+    anchor: Anchor
     above: str
+    """The head's end, as far as it is the document's present text."""
     below: str
-    surroundings: Surroundings
-    budget: Budget
-    laid: Laid
+    below_tokens: int
     suffix_length: int
-
-    @property
-    def anchor(self) -> int:
-        return self.start + len(self.above)
-
-
-class PromptBuilder:
-    def __init__(self, profile: Profile, engine: Engine) -> None:
-        self.encoder = Encoder(profile, engine)
-        self._profile = profile
-        self._context_size = engine.context_size
-        self._can_constrain = engine.abilities.constraints
-        self._frames: dict[str, _Frame] = {}
-        self._starts: dict[str, int] = {}
-
-    def forget(self, key: str) -> None:
-        self._frames.pop(key, None)
-        self._starts.pop(key, None)
-
-    def begin_at(self, key: str, start: int) -> None:
-        """Have a document's next window begin here, if the cursor is within reach of that."""
-        self._frames.pop(key, None)
-        self._starts[key] = start
-
-    def copy(self) -> "PromptBuilder":
-        """A builder with the same anchors, for a prompt that may never be used."""
-        twin = copy.copy(self)
-        twin._frames, twin._starts = dict(self._frames), dict(self._starts)
-        return twin
-
-    def room_for_context(self, settings: Settings) -> int:
-        if not self._profile.family.other_file:
-            return 0
-        budget = self.budget(settings)
-        used = budget.above + budget.below + budget.typed
-        return min(settings.context_tokens, self._context_size * 3 // 4 - used)
-
-    async def build(
-        self,
-        cursor: Cursor,
-        settings: Settings,
-        surroundings: Surroundings,
-        budget: Budget | None = None,
-    ) -> Prompt:
-        budget = budget or self.budget(settings)
-        # A user's grammar describes the suggestion, so the reply cannot also repeat typed text.
-        heals = self._can_constrain and not settings.grammar
-        anchored = heals and settings.layout == "anchored" and self._profile.can_anchor
-        below = self._below(cursor, budget, anchored)
-
-        frame = self._frames.get(cursor.key)
-        typed = None
-        if anchored and frame and _holds(frame, cursor, below, surroundings, budget):
-            typed = await self._typed(cursor, frame.anchor, budget)
-        if frame is None or typed is None:
-            anchor, typed = await self._anchor(cursor, budget) if anchored else (cursor.offset, [])
-            frame = await self._freeze(cursor, anchor, below, surroundings, budget)
-            self._frames[cursor.key], self._starts[cursor.key] = frame, frame.start
-
-        kept, constraint = frame.laid.ending + typed, Constraint()
-        if heals:
-            kept, constraint = heal(kept, self._profile.vocabulary)
-        # The engine needs one token to start from, and EOS is what precedes a file in training.
-        tokens = frame.laid.tokens + kept or [min(self._profile.stops, default=0)]
-        return Prompt(tokens, constraint, range(frame.start, cursor.line_end + frame.suffix_length))
-
-    def budget(self, settings: Settings) -> Budget:
-        # The remaining quarter is for the markers, the path and the reply.
-        typed = min(_MOST_TYPED, self._context_size // 4)
-        total = min(settings.prompt_tokens, self._context_size * 3 // 4 - typed)
-        below = int(total * _SUFFIX_SHARE) if self._profile.can_infill else 0
-        return Budget(total - below, below, typed)
-
-    def _below(self, cursor: Cursor, budget: Budget, anchored: bool) -> str:
-        limit = budget.below * CHARACTERS_PER_TOKEN
-        # Closers stay out of an anchored prompt, so that typing a paired bracket keeps the anchor.
-        if anchored and is_only_closers(cursor.left, cursor.right, language_at(cursor)):
-            return cursor.below(limit)
-        return cursor.text[cursor.offset : cursor.offset + limit]
-
-    async def _typed(self, cursor: Cursor, anchor: int, budget: Budget) -> list[int] | None:
-        if cursor.offset - anchor > budget.typed * CHARACTERS_PER_TOKEN:
-            return None
-        tokens = await self.encoder.encode(cursor.text[anchor : cursor.offset])
-        return tokens if len(tokens) <= budget.typed else None
-
-    async def _anchor(self, cursor: Cursor, budget: Budget) -> tuple[int, list[int]]:
-        """The line's start, or in a very long line a point shortly before the cursor."""
-        for anchor in (cursor.line_start, max(cursor.line_start, cursor.offset - _LONG_LINE_TAIL)):
-            if (typed := await self._typed(cursor, anchor, budget)) is not None:
-                return anchor, typed
-        return cursor.offset, []
-
-    async def _freeze(
-        self, cursor: Cursor, anchor: int, below: str, surroundings: Surroundings, budget: Budget
-    ) -> _Frame:
-        previous = self._starts.get(cursor.key)
-        start = await window_start(self.encoder, cursor.text, anchor, budget.above, previous)
-        above = cursor.text[start:anchor]
-        suffix = await cut_below(self.encoder, below, budget.below)
-        laid = await lay_out(self._profile, self.encoder, surroundings, above, suffix)
-        return _Frame(start, above, below, surroundings, budget, laid, len(suffix))
+    notes: tuple[Snippet, ...]
+    layout: Layout
+    is_whole: bool
 
 
-def _holds(
-    frame: _Frame, cursor: Cursor, below: str, surroundings: Surroundings, budget: Budget
-) -> bool:
-    return (
-        frame.anchor <= cursor.offset
-        and (frame.below, frame.surroundings, frame.budget) == (below, surroundings, budget)
-        and cursor.text.startswith(frame.above, frame.start)
+async def build_prompt(
+    cursor: Cursor,
+    form: PromptForm,
+    surroundings: Surroundings,
+    notes: Sequence[Snippet] = (),
+    previous: Frame | None = None,
+    start: int | None = None,
+) -> tuple[Prompt, Frame]:
+    """The whole prompt. It keeps the previous anchor, or else begins at `start`, if it can."""
+    may_hold = previous and previous.is_whole and previous.head.surroundings == surroundings
+    if previous and may_hold and (prompt := await continue_prompt(cursor, form, previous)):
+        return prompt, previous
+    anchor = await find_anchor(cursor, form)
+    start = await window_start(form.encoder, cursor.text, anchor, form.above, start)
+    lines = lines_between(cursor.text, start, anchor)
+    return await freeze(cursor, form, surroundings, lines, anchor, form.below, notes, is_whole=True)
+
+
+async def continue_prompt(cursor: Cursor, form: PromptForm, frame: Frame) -> Prompt | None:
+    """The frame with what was typed since. None if the text around it has changed."""
+    anchor = frame.anchor.at(cursor.log)
+    holds = (
+        frame.form == form
+        and (anchor <= cursor.offset if form.anchored else anchor == cursor.offset)
+        and cursor.text.endswith(frame.above, 0, anchor)
+        and (frame.above or anchor == 0 or not frame.is_whole)
+        and frame.below == _below(cursor, form, frame.below_tokens)
     )
+    typed = await _typed(cursor, anchor, form) if holds else None
+    return None if typed is None else _prompt(cursor, frame, anchor, typed)
+
+
+async def find_anchor(cursor: Cursor, form: PromptForm) -> int:
+    """The line's start, or in a very long line a point shortly before the cursor."""
+    near = max(cursor.line_start, cursor.offset - _LONG_LINE_TAIL)
+    for anchor in (cursor.line_start, near) if form.anchored else ():
+        if await _typed(cursor, anchor, form) is not None:
+            return anchor
+    return cursor.offset
+
+
+async def freeze(
+    cursor: Cursor,
+    form: PromptForm,
+    surroundings: Surroundings,
+    lines: Sequence[Line],
+    anchor: int,
+    below_tokens: int,
+    notes: Sequence[Snippet] = (),
+    *,
+    is_whole: bool = False,
+) -> tuple[Prompt, Frame]:
+    """A new frame of these lines, which end at the anchor."""
+    below, language = _below(cursor, form, below_tokens), language_at(cursor)
+    suffix = shown = await cut_below(form.encoder, below, below_tokens)
+    if notes and form.profile.can_infill and form.elsewhere >= _ROOM_FOR_NOTES:
+        remarks = "".join(as_comment(note.text, language) for note in notes)
+        suffix = suffix.removesuffix("\n") + "\n" + remarks
+    prefix = join_lines(lines, language)
+    layout = await lay_out(form.profile, form.encoder, surroundings, prefix, suffix)
+    frame = Frame(
+        form,
+        Head.of(cursor, surroundings, lines, layout),
+        Anchor(cursor.log.version, anchor),
+        cursor.text[run_start(lines, cursor.text, anchor) : anchor],
+        below,
+        below_tokens,
+        len(shown),
+        tuple(notes),
+        layout,
+        is_whole,
+    )
+    return _prompt(cursor, frame, anchor, await _typed(cursor, anchor, form) or []), frame
+
+
+def _prompt(cursor: Cursor, frame: Frame, anchor: int, typed: list[int]) -> Prompt:
+    profile = frame.form.profile
+    kept, constraint = frame.layout.ending + typed, Constraint()
+    if frame.form.heals:
+        kept, constraint = heal(kept, profile.vocabulary)
+    # The engine needs one token to start from, and EOS is what precedes a file in training.
+    tokens = frame.layout.tokens + kept or [min(profile.stops, default=0)]
+    window = range(anchor - len(frame.above), cursor.line_end + frame.suffix_length)
+    return Prompt(tokens, constraint, window)
+
+
+def _below(cursor: Cursor, form: PromptForm, tokens: int) -> str:
+    limit = tokens * CHARACTERS_PER_TOKEN
+    # Closers stay out of an anchored prompt, so that typing a paired bracket keeps the anchor.
+    if form.anchored and only_closers_follow(cursor):
+        return cursor.below(limit)
+    return cursor.text[cursor.offset : cursor.offset + limit]
+
+
+async def _typed(cursor: Cursor, anchor: int, form: PromptForm) -> list[int] | None:
+    if cursor.offset - anchor > form.typed * CHARACTERS_PER_TOKEN:
+        return None
+    tokens = await form.encoder.encode(cursor.text[anchor : cursor.offset])
+    return tokens if len(tokens) <= form.typed else None

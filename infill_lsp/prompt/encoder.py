@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from infill_lsp.engines.protocol import Engine
 from infill_lsp.model.gguf.profile import Profile
@@ -12,6 +13,9 @@ from infill_lsp.model.gguf.vocabulary import CONTROL, UNKNOWN, USER_DEFINED
 _THROWAWAY = "\U0010fffd"
 # One request meets the same text several times, as it tries longer and shorter prompts.
 _REMEMBERED_PIECES = 32
+# Some tokenizers overflow their stack on one very long word.
+_LONG_RUN = re.compile(r"(?<![^\n])[^\n]{1000,}")
+_LONGEST_RUN = 500
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -34,10 +38,10 @@ class Encoder:
         self._cut_tokens = markers
         # The engine turns user-defined spellings into their IDs whatever we ask, so a text is cut
         # after the first character of each.
-        self._markers = {vocabulary.spellings[token].lstrip("▁ ") for token in markers}
+        self.markers = {vocabulary.spellings[token].lstrip("▁ ") for token in markers} - {""}
         # It also puts SentencePiece's space after each added token, so those end a piece.
         others = {vocabulary.spellings[token] for token in added if token not in markers}
-        cuts = (self._markers | (others if vocabulary.adds_space else set())) - {""}
+        cuts = (self.markers | (others if vocabulary.adds_space else set())) - {""}
         longest_first = sorted(cuts, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
@@ -71,7 +75,16 @@ class Encoder:
     def _pieces(self, text: str) -> list[str]:
         pieces, start = [], 0
         while match := self._pattern.search(text, start):
-            end = match.start() + 1 if match[0] in self._markers else match.end()
+            end = match.start() + 1 if match[0] in self.markers else match.end()
             pieces.append(text[start:end])
             start = end
-        return [piece for piece in (*pieces, text[start:]) if piece]
+        return [part for piece in (*pieces, text[start:]) for part in _short_runs(piece) if part]
+
+
+def _short_runs(text: str) -> list[str]:
+    cuts = [
+        cut
+        for run in _LONG_RUN.finditer(text)
+        for cut in range(run.start() + _LONGEST_RUN, run.end(), _LONGEST_RUN)
+    ]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]

@@ -6,7 +6,7 @@ from infill_lsp.engines.protocol import Constraint
 from infill_lsp.model.gguf.vocabulary import Vocabulary
 
 _LOOK_BACK = 3
-# Beyond this a grammar of IDs is slow, and the remaining text is too short to need one.
+# Beyond this a list of IDs is slow, and the remaining text is too short to need one.
 _MOST_COVERING = 5000
 
 

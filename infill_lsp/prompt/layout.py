@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from infill_lsp.model.gguf.families import template_parts
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.prompt.encoder import Encoder
-from infill_lsp.syntax.languages import language_of_file
+from infill_lsp.syntax.languages import Language, language_of_file
 
 
 @dataclass(frozen=True)
@@ -22,61 +22,83 @@ class Surroundings:
     path: str = ""
     repository: str = ""
     snippets: tuple[Snippet, ...] = ()
+    """They precede the file, so a change of them costs the whole prompt."""
 
 
 @dataclass(frozen=True)
-class Laid:
+class Layout:
     """`ending` is the text after the last marker, which the model will continue."""
 
     tokens: list[int]
     ending: list[int]
+    head: range
+    """Where in the two together the text above the cursor stands."""
 
 
 async def lay_out(
     profile: Profile, encoder: Encoder, surroundings: Surroundings, prefix: str, suffix: str
-) -> Laid:
+) -> Layout:
     markers: list[int] = []
-    texts = [""]
-    for part in _parts(profile, surroundings, prefix, suffix):
+    texts, holder = [""], 0
+    for name, part in _parts(profile, surroundings, prefix, suffix):
         if isinstance(part, int):
             markers.append(part)
             texts.append("")
         else:
             texts[-1] += part
-    *runs, ending = await encoder.encode_all(texts)
+            holder = len(markers) if name == "prefix" else holder
+    *runs, ending = encoded = await encoder.encode_all(texts)
     tokens = [] if profile.bos is None else [profile.bos]
+    start = len(tokens) + sum(map(len, encoded[:holder])) + holder
     for run, marker in zip(runs, markers, strict=True):
         tokens += [*run, marker]
-    return Laid(tokens, ending)
+    return Layout(tokens, ending, range(start, start + len(encoded[holder])))
+
+
+def as_comment(text: str, language: Language) -> str:
+    end = language.comment_end and f" {language.comment_end}"
+    return "".join(f"{language.comment or '#'} {line}{end}\n" for line in text.split("\n"))
 
 
 def _parts(
     profile: Profile, surroundings: Surroundings, prefix: str, suffix: str
-) -> Iterator[str | int]:
-    family = profile.family
-    here = _path_fields(surroundings.path)
-    if surroundings.snippets and family.other_file and surroundings.path:
-        yield from _fill(profile, family.repository, {"repository": surroundings.repository})
-        for snippet in surroundings.snippets:
-            fields = {**_path_fields(snippet.path), "text": snippet.text}
-            yield from _fill(profile, family.other_file, fields)
-        yield from _fill(profile, family.this_file, here)
-        prefix = "".join(map(str, _fill(profile, family.prefix_heading, here))) + prefix
-    elif surroundings.path:
-        yield from _fill(profile, family.single_file, here)
+) -> Iterator[tuple[str | None, str | int]]:
+    family, here = profile.family, _path_fields(surroundings.path)
+    if surroundings.path:
+        has_files = bool(surroundings.snippets and family.other_file)
+        if has_files:
+            yield from _fill(profile, family.repository, {"repository": surroundings.repository})
+            for snippet in surroundings.snippets:
+                fields = {**_path_fields(snippet.path), "text": snippet.text}
+                yield from _fill(profile, family.other_file, fields)
+        if family.single_file and not has_files:
+            yield from _fill(profile, family.single_file, here)
+        elif family.this_file:
+            yield from _fill(profile, family.this_file, here)
+            heading = _fill(profile, family.prefix_heading, here)
+            prefix = "".join(str(part) for _, part in heading) + prefix
+        else:
+            prefix = f"{here['path_comment']}\n{prefix}"
+        if not family.other_file:
+            # The family has no form for other files, so they are quoted as a person would.
+            language = language_of_file(surroundings.path)
+            quoted = (f"From {one.path}:\n{one.text.rstrip()}" for one in surroundings.snippets)
+            prefix = "".join(f"{as_comment(text, language)}\n" for text in quoted) + prefix
     if family.leading_space and prefix:
         prefix = " " + prefix
     yield from _fill(profile, family.order, {"prefix": prefix, "suffix": suffix})
 
 
 def _path_fields(path: str) -> dict[str, str]:
-    return {"path": path, "path_comment": f"{language_of_file(path).comment or '#'} {path}"}
+    return {"path": path, "path_comment": as_comment(path, language_of_file(path)).rstrip()}
 
 
-def _fill(profile: Profile, template: str, fields: Mapping[str, str]) -> Iterator[str | int]:
+def _fill(
+    profile: Profile, template: str, fields: Mapping[str, str]
+) -> Iterator[tuple[str | None, str | int]]:
     for literal, name in template_parts(template):
-        yield literal
+        yield None, literal
         if name in fields:
-            yield fields[name]
+            yield name, fields[name]
         elif name in profile.markers:
-            yield profile.markers[name].id
+            yield name, profile.markers[name].id

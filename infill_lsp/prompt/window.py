@@ -19,7 +19,12 @@ async def window_start(
             size = len(await encoder.encode(text[start:end]))
             if size <= budget and (start == 0 or size >= budget * _SMALLEST_SHARE):
                 return start
-    budget = max(1, int(budget * _FRESH_SHARE))
+    return await start_within(encoder, text, end, int(budget * _FRESH_SHARE))
+
+
+async def start_within(encoder: Encoder, text: str, end: int, budget: int) -> int:
+    """The earliest line start from which the text up to `end` fits."""
+    budget = max(1, budget)
     chunk = text[max(0, end - budget * CHARACTERS_PER_TOKEN) : end]
     tokens = await encoder.encode(chunk)
     start = end - min(len(chunk), _characters(encoder, tokens[-budget:]))

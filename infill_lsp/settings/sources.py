@@ -23,15 +23,18 @@ class Resolved:
     settings: Settings
     sources: Mapping[str, str]
     problems: tuple[InfillError, ...]
+    unread_config: InfillError | None = None
+    """What it says is then unknown, so nothing may be saved or downloaded."""
 
 
 def resolve_settings(overrides: Mapping[str, object], source: str) -> Resolved:
     """A bad value is reported and passed over, so the layer below it stays in force."""
     problems: list[InfillError] = []
+    unread = None
     try:
         configured = _read_config()
     except InfillError as problem:
-        configured = {}
+        configured, unread = {}, problem
         problems.append(problem)
     variables = {name: f"INFILL_{name.upper()}" for name in RULES}
     entries = [
@@ -49,7 +52,9 @@ def resolve_settings(overrides: Mapping[str, object], source: str) -> Resolved:
             sources[name] = origin
         except UsageError as problem:
             problems.append(problem)
-    return Resolved(Settings(**values), sources, tuple(problems))
+    if unread:
+        values["saved_prompts_mb"], sources["saved_prompts_mb"] = 0, str(config_file())
+    return Resolved(Settings(**values), sources, tuple(problems), unread)
 
 
 def strict_settings(overrides: Mapping[str, object], source: str) -> Resolved:

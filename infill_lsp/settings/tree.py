@@ -108,10 +108,11 @@ class Settings:
     prompt_tokens: int = _setting(
         1024, int, "The most tokens of the file that go into a prompt.", low=64, high=1 << 20
     )
-    context_tokens: int = _setting(
-        512,
+    context_tokens: int | None = _setting(
+        None,
         int,
-        "The most tokens from elsewhere in the project that the language server adds. 0 is none.",
+        "The most tokens from elsewhere in the project that the language server adds. 0 is none. "
+        "Unset is 512, or 1536 on a quick machine.",
         low=0,
         high=1 << 20,
     )
@@ -176,11 +177,11 @@ class Settings:
         (), list, "Texts before which a suggestion ends.", form=forms.STOP
     )
     seed: int = _setting(-1, int, "The sampler's seed. -1 is random.", low=-1, high=(1 << 32) - 1)
-    min_confidence: float = _setting(
-        0.65,
+    min_confidence: float | None = _setting(
+        None,
         float,
         "An automatic suggestion ends before its probability falls below this. "
-        "Lower gives more suggestions, higher gives surer ones.",
+        "Unset leaves it to eagerness.",
         low=0,
         high=1,
     )

@@ -45,7 +45,12 @@ class Candidate:
             if text.startswith(owed) or (text and not covering and owed.startswith(text))
         ]
         # The typed text is a fact, so only the tokens that agree with it compete.
-        total = sum(probability for _, probability in allowed) if owed else 1.0
+        total = 1.0
+        if owed and not step.among_allowed:
+            total = sum(probability for _, probability in allowed)
+            if step.likeliest and step.token not in dict(step.likeliest):
+                # Its rivals are unlisted too. Take them to be as likely as it is, together.
+                total += step.probability
         same = _visible(step.text)
         agreeing = sum(probability for text, probability in allowed if _visible(text) == same)
         rivals = tuple((text, p / total) for text, p in allowed if _visible(text) != same and total)
@@ -56,6 +61,17 @@ class Candidate:
     def cut(self, end: int) -> None:
         self.said = self.said[: len(self.typed) + end]
         self.parts = [part for part in self.parts if part.start < end]
+
+    def forks(self) -> list[str]:
+        """Beginnings that lead to alternatives: where the model nearly chose otherwise."""
+        typed = len(self.typed)
+        forks = [
+            (probability * self.confidence(part.start), self.said[: typed + part.start] + text)
+            for part in self.parts
+            for text, probability in part.rivals
+            if text.strip() and "\ufffd" not in text
+        ]
+        return [fork[typed:] for _, fork in sorted(forks, reverse=True) if fork != self.typed]
 
     def confidence(self, end: int) -> float:
         return math.prod(part.probability for part in self.parts if part.start < end)

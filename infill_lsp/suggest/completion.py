@@ -1,8 +1,10 @@
-"""The pipeline's result."""
+"""The public view of a prediction at the cursor."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypedDict
+
+from infill_lsp.text.prediction import Prediction
 
 
 class Token(TypedDict):
@@ -24,3 +26,10 @@ class Completion:
     """`total_ms`, of which `engine_ms` were spent waiting; and the engine's own account."""
     tokens: tuple[Token, ...] = ()
     """The model's tokens behind `text`, before it was fitted to the line."""
+
+
+def as_completion(found: Prediction) -> Completion:
+    tokens = tuple(Token(text=text, probability=probability) for text, probability in found.tokens)
+    return Completion(
+        found.text, found.replaced, found.confidence, str(found.stop), found.timings, tokens
+    )

@@ -1,15 +1,14 @@
-"""One generation. It outlives the request that began it, for as long as the typing agrees."""
+"""One stream of tokens. It outlives the request that began it, for as long as the typing agrees."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
 
 from infill_lsp.engines.protocol import Constraint, Step
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.suggest.cache import Mark
-from infill_lsp.suggest.reading import DIVERGED, Reading
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.suggest.reader import Reader
+from infill_lsp.suggest.typing_through import Origin
 
 # An editor cancels one request just before it sends the next.
 _GRACE_SECONDS = 0.2
@@ -17,30 +16,24 @@ _GRACE_SECONDS = 0.2
 _MOST_CHARACTERS_BEHIND = 6
 
 
-@dataclass
-class EngineClock:
-    """Adds up the time spent waiting for tokens."""
-
-    seconds: float = 0
-
-
 class Generation:
     def __init__(
         self,
-        place: CursorContext,
+        context: CursorContext,
         healed: Constraint,
         stream: AsyncGenerator[Step, None],
-        reading: Reading,
-        clock: EngineClock,
+        reader: Reader,
+        *,
+        lingers: bool = False,
     ) -> None:
-        self.key = place.cursor.key
+        """One that `lingers` goes on for a moment past a doubt, in case a reader follows."""
         self.healed = healed
-        self._mark = Mark.of(place)
+        self._origin = Origin.of(context)
         self._steps: list[Step] = []
-        self._reading: Reading | None = reading
-        self._clock = clock
-        self._waiters = 0
-        self._last_step_at = 0.0
+        self._reader: Reader | None = reader
+        self._lingers = lingers
+        self._answered = asyncio.Event()
+        self._grace: asyncio.TimerHandle | None = None
         self._task = asyncio.create_task(self._generate(stream))
         self._task.add_done_callback(self._ended)
 
@@ -52,34 +45,38 @@ class Generation:
     def _is_running(self) -> bool:
         return not (self._task.done() or self._task.cancelling())
 
-    def typed_since(self, place: CursorContext) -> str | None:
+    def typed_since(self, context: CursorContext) -> str | None:
         """What was typed since this began, if it may have foreseen that."""
         said = "".join(step.text for step in self._steps)[len(self.healed.text) :]
         most = len(said) + _MOST_CHARACTERS_BEHIND * self._is_running
-        typed = self._mark.typed_since(place, most + 1)
+        typed = self._origin.typed_since(context, most + 1)
         if typed is None or len(typed) > most or not typed.startswith(said[: len(typed)]):
             return None
         return typed
 
-    async def serve(self, reading: Reading) -> bool:
+    async def serve(self, reader: Reader) -> bool:
         """Go on for another cursor. Returns whether that gave it an answer."""
-        if not any(map(reading.take, self._steps)) and self._is_running:
-            self._reading = reading
+        if not any(map(reader.take, self._steps)) and self._is_running:
+            self._reader = reader
+            self._answered.clear()
             await self.wait()
-        return reading.stop not in (None, DIVERGED)
+        return reader.stop is not None and not reader.has_diverged
 
     async def wait(self, seconds: float | None = None) -> None:
-        self._waiters += 1
-        started = time.perf_counter()
+        """Until its reader has enough."""
+        if self._grace:
+            self._grace.cancel()
         try:
-            await asyncio.wait([self._task], timeout=seconds)
+            async with asyncio.timeout(seconds):
+                await self._answered.wait()
+        except TimeoutError:
+            return
         finally:
-            self._waiters -= 1
             if not self._task.done():
-                asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._end_if_abandoned)
-        ended = self._last_step_at if self._task.done() else time.perf_counter()
-        self._clock.seconds += max(0, ended - started)
-        if self._task.done():
+                self._grace = asyncio.get_running_loop().call_later(
+                    _GRACE_SECONDS, self._task.cancel
+                )
+        if self._task.done() and not self._task.cancelled():
             self._task.result()
 
     async def end(self) -> None:
@@ -89,19 +86,19 @@ class Generation:
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         # It holds the whole document.
-        self._reading = None
+        self._reader = None
+        self._answered.set()
         # A failure that nobody waited for comes up again with the next request.
         if not task.cancelled():
             task.exception()
 
-    def _end_if_abandoned(self) -> None:
-        if not self._waiters:
-            self._task.cancel()
-
     async def _generate(self, stream: AsyncGenerator[Step, None]) -> None:
         async with aclosing(stream):
             async for step in stream:
-                self._last_step_at = time.perf_counter()
                 self._steps.append(step)
-                if self._reading is None or self._reading.take(step):
+                reader = self._reader
+                if reader is None or not reader.take(step):
+                    continue
+                if not self._lingers or reader.stop != Stop.UNSURE or "\n" in step.text:
                     return
+                self._answered.set()

@@ -44,6 +44,9 @@ class Cursor:
         """What follows the cursor's line, beginning with its line end."""
         return self.text[self.line_end : self.line_end + limit]
 
+    def moved_to(self, offset: int) -> "Cursor":
+        return replace(self, offset=offset)
+
     def with_final_newline(self) -> "Cursor":
         """Editors differ on whether the last line has an end; the prompt must not."""
         if self.text.endswith("\n") and self.offset < len(self.text):

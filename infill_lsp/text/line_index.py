@@ -2,7 +2,8 @@
 
 import re
 
-from infill_lsp.text.decoding import BOM, well_formed
+from infill_lsp.text.decoding import BOM, well_formed, with_lf
+from infill_lsp.text.edits import TextEdit
 
 # Only these end a line. `str.splitlines` also splits on form feeds and U+2028, as no editor does.
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
@@ -30,57 +31,90 @@ def _column(encoding: str, line: str, units: int) -> int:
 
 
 class LineIndex:
-    """An open file, changed by edits whose positions are in the editor's units."""
+    """An open file as the editor has it, with its own line ends and its BOM."""
 
     def __init__(self, text: str, encoding: str) -> None:
         self.encoding = encoding
         self.replace_all(text)
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines).removeprefix(BOM)
+
     def replace_all(self, text: str) -> None:
         # Line ends are kept as sent, because an edit can join a CR and an LF into one.
         self._lines, self._ends = _split(well_formed(text))
         self.size = len(text)
+        # A row, a column and its units, so that a key in a long line does not count from its start.
+        self._known = 0, 0, 0
 
-    def edit(self, start: tuple[int, int], end: tuple[int, int], text: str) -> None:
-        self._halve(*start)
-        self._halve(*end)
-        text = well_formed(text)
-        (first, left), (last, right) = sorted((self._locate(*start), self._locate(*end)))
-        above = max(first - 1, 0)
-        head = self._lines[above] + self._ends[above] if first else ""
-        edited = self._lines[first][:left] + text + self._lines[last][right:] + self._ends[last]
-        lines, ends = _split(head + edited)
-        if self._ends[last]:
-            del lines[-1], ends[-1]
-        replaced = self._lines[above : last + 1] + self._ends[above : last + 1]
-        self.size += len(head) + len(edited) - sum(map(len, replaced))
-        self._lines[above : last + 1] = lines
-        self._ends[above : last + 1] = ends
+    def edit(self, start: tuple[int, int], end: tuple[int, int], text: str) -> TextEdit | None:
+        """The same edit of `text`. None if it also changes a pair, a line end or the BOM nearby."""
+        has_halved = self._halve(*start) | self._halve(*end)
+        start, end = sorted((start, end))
+        text, had_bom, count = well_formed(text), self._has_bom, len(self._lines)
+        (last, right), (first, left) = self._locate(*end), self._locate(*start)
+        plain = TextEdit(self._offset(first, left), self._offset(last, right), with_lf(text))
+        edited = f"{self._lines[first][:left]}{text}{self._lines[last][right:]}"
+        if first == last and edited and "\n" not in plain.text:
+            self._lines[first] = edited
+            self.size += len(text) - (right - left)
+        else:
+            self._splice(first, last, edited)
+        is_plain = len(self._lines) == count - (last - first) + plain.text.count("\n")
+        if not is_plain:
+            self._known = 0, 0, 0
+        touches_bom = (first, left) == (0, 0) and (had_bom or self._has_bom)
+        return plain if is_plain and not (has_halved or touches_bom) else None
 
-    def text_and_offset(self, line: int, units: int) -> tuple[str, int]:
-        row, column = self._locate(line, units)
-        text = "\n".join(self._lines)
-        offset = sum(map(len, self._lines[:row])) + row + column
-        return (text[1:], max(offset - 1, 0)) if text.startswith(BOM) else (text, offset)
+    def offset_at(self, line: int, units: int) -> int:
+        return self._offset(*self._locate(line, units))
 
     def clamp(self, line: int, units: int) -> tuple[int, int]:
         """The nearest position that exists."""
-        row, column = self._locate(line, units)
-        return row, length_in(self.encoding, self._lines[row][:column])
+        row, _ = self._locate(line, units)
+        return row, self._known[2]
 
-    def _halve(self, line: int, units: int) -> None:
+    @property
+    def _has_bom(self) -> bool:
+        return self._lines[0].startswith(BOM)
+
+    def _offset(self, row: int, column: int) -> int:
+        return max(0, sum(map(len, self._lines[:row])) + row + column - self._has_bom)
+
+    def _splice(self, first: int, last: int, edited: str) -> None:
+        above = max(first - 1, 0)
+        head = self._lines[above] + self._ends[above] if first else ""
+        lines, ends = _split(whole := head + edited + self._ends[last])
+        if self._ends[last]:
+            del lines[-1], ends[-1]
+        replaced = self._lines[above : last + 1] + self._ends[above : last + 1]
+        self.size += len(whole) - sum(map(len, replaced))
+        self._lines[above : last + 1] = lines
+        self._ends[above : last + 1] = ends
+
+    def _halve(self, line: int, units: int) -> bool:
         """An edit between the halves of a UTF-16 pair parts them, as it does in the editor."""
         row, column = self._locate(line, units)
         text = self._lines[row]
-        may_be_inside = self.encoding == "utf-16" and text[column : column + 1] > "\uffff"
-        if may_be_inside and length_in(self.encoding, text[:column]) < units:
+        is_astral = self.encoding == "utf-16" and text[column : column + 1] > "\uffff"
+        if is_inside := is_astral and self._known[2] < units:
             self._lines[row] = text[:column] + "\ufffd\ufffd" + text[column + 1 :]
             self.size += 1
+        return is_inside
 
     def _locate(self, line: int, units: int) -> tuple[int, int]:
         if line >= len(self._lines):
-            return len(self._lines) - 1, len(self._lines[-1])
-        return line, _column(self.encoding, self._lines[line], units)
+            line, units = len(self._lines) - 1, 4 * len(self._lines[-1])
+        text = self._lines[line]
+        column, counted = self._known[1:] if self._known[0] == line else (0, 0)
+        if counted > units:
+            back = max(0, column - (counted - units))
+            column, counted = back, counted - length_in(self.encoding, text[back:column])
+        ahead = text[column : column + units - counted]
+        ahead = ahead[: _column(self.encoding, ahead, units - counted)]
+        self._known = line, column + len(ahead), counted + length_in(self.encoding, ahead)
+        return line, column + len(ahead)
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:

@@ -17,9 +17,9 @@ from infill_lsp.bench.commits.records import Record, Records, Stroke, Wait
 from infill_lsp.bench.commits.typist import Pace
 from infill_lsp.bench.estimates import median
 from infill_lsp.bench.plugin import FullPlugin
+from infill_lsp.engines.opening import Observer, choose_model
 from infill_lsp.errors import InfillError
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Observer, choose_model
 from infill_lsp.text.cursor import cursor_between
 
 OLD = "first = 1\nlast = 2\n"

@@ -1,7 +1,5 @@
 """Probes, scores and verdicts, against an engine whose habits each test chooses."""
 
-from types import SimpleNamespace
-
 import pytest
 from compat_support import starcoder_like
 from support.tiny import write_model
@@ -9,7 +7,7 @@ from support.tiny import write_model
 from infill_lsp.compat import trial
 from infill_lsp.compat.probes import SUFFIX, built_in_probes
 from infill_lsp.compat.runner import check_model
-from infill_lsp.engines.protocol import Abilities, Step
+from infill_lsp.engines.protocol import Abilities, Engine, Step
 from infill_lsp.errors import EngineError
 from infill_lsp.model.store.locate import Located
 from infill_lsp.settings import Settings
@@ -18,7 +16,7 @@ VOCAB = starcoder_like()
 PROBES = built_in_probes()
 
 
-class Pupil:
+class Pupil(Engine):
     """Recognises each probe in its prompt. `habit` turns the probe into a reply."""
 
     context_size = 4096
@@ -44,6 +42,10 @@ class Pupil:
             suf, mid = prompt.index(VOCAB["<fim_suffix>"]), prompt.index(VOCAB["<fim_middle>"])
             above, below = text(prompt[:suf]), text(prompt[suf:mid])
             typed = text(prompt[mid:]) + constraint.text
+        # The first line names the file.
+        above, typed = (
+            (above.partition("\n")[2], typed) if below else ("", typed.partition("\n")[2])
+        )
         probe = next(
             probe
             for probe in PROBES
@@ -65,9 +67,9 @@ def check(tmp_path, monkeypatch):
 
         async def start(profile, settings, gpu, shared):
             engines.append(Pupil(profile, habit, stops, garbles))
-            return SimpleNamespace(engine=engines[0])
+            return engines[0]
 
-        monkeypatch.setattr(trial, "start_pipeline", start)
+        monkeypatch.setattr(trial, "start_engine", start)
         report = check_model(Located(write_model(tmp_path / "m.gguf", VOCAB), "m"), Settings())
         assert engines[0].is_stopped
         return report, " ".join(map(str, report.findings))

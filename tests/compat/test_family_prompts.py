@@ -13,7 +13,9 @@ from support.tiny import codegemma, codellama, read_vocab, sentencepiece, write_
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
-from infill_lsp.prompt.builder import PromptBuilder
+from infill_lsp.prompt.builder import build_prompt
+from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.prompt.form import prompt_form
 from infill_lsp.prompt.layout import Snippet, Surroundings
 from infill_lsp.settings import Settings
 from infill_lsp.text.cursor import cursor_between
@@ -60,14 +62,14 @@ FAMILIES = {
     "qwen-coder": Facts(
         lambda fixture: read_vocab(fixture("test_model")),
         {151659, 151660, 151661, 151662, 151663, 151664, 151643, 151645},
-        [151659, P, 151661, S, 151660],
+        [151664, "src/f.py\n", 151659, P, 151661, S, 151660],
         [151663, "demo\n", 151664, "a.py\nA = 1\n\n", 151664, "b.py\nB\n\n",
          151664, "src/f.py\n", 151659, P, 151661, S, 151660],
     ),
     "starcoder2": Facts(
         real("starcoder2"),
         {0, 1, 2, 3, 4, 5, 6},
-        [1, P, 3, S, 2],
+        [6, 1, "src/f.py\n" + P, 3, S, 2],
         [5, "demo", 6, "a.py\nA = 1\n", 6, "b.py\nB\n", 6, 1, "src/f.py\n" + P, 3, S, 2],
     ),
     "starcoder": Facts(real("refact"), {0, 1, 2, 3, 4}, [1, P, 3, S, 2]),
@@ -80,7 +82,7 @@ FAMILIES = {
     "deepseek-coder": Facts(
         real("deepseek-coder"),
         {32014, 32015, 32016, 32017, 32021},
-        [32013, 32016, P, 32015, S, 32017],
+        [32013, "# src/f.py\n", 32016, P, 32015, S, 32017],
         [32013, "# a.py\nA = 1\n\n# b.py\nB\n\n# src/f.py\n", 32016, P, 32015, S, 32017],
     ),
     "santacoder": Facts(
@@ -144,6 +146,22 @@ async def expand(layout, vocab, engine):
     return tokens
 
 
+def layouts(facts):
+    """A family with no form for paths and other files is told of them in comments."""
+    if facts.in_project:
+        return (ALONE, facts.alone), (IN_PROJECT, facts.in_project)
+    if any(isinstance(part, list) for part in facts.alone):
+        return ((Surroundings(), facts.alone),)
+    path, files = "# src/f.py\n", "# From a.py:\n# A = 1\n\n# From b.py:\n# B\n\n"
+    return [
+        (
+            around,
+            [p.replace("def f", f"{told}def f") if isinstance(p, str) else p for p in facts.alone],
+        )
+        for around, told in ((ALONE, path), (IN_PROJECT, files + path))
+    ]
+
+
 def test_every_family_has_its_facts_here():
     assert {family.name for family in load_families()} == set(FAMILIES)
 
@@ -157,11 +175,11 @@ async def test_exact_tokens(name, request, tmp_path):
 
     engine = await EmbeddedEngine.start(profile, Settings(threads=1), gpu=False)
     try:
-        for around, layout in ((ALONE, facts.alone), (IN_PROJECT, facts.in_project or facts.alone)):
+        for around, layout in layouts(facts):
             # At the start of a line nothing has been typed, so the two layouts agree.
             for settings in (Settings(layout="plain"), Settings(layout="anchored")):
-                builder = PromptBuilder(profile, engine)
-                prompt = await builder.build(cursor_between(P, S), settings, around)
+                form = prompt_form(profile, engine, Encoder(profile, engine), settings)
+                prompt, _ = await build_prompt(cursor_between(P, S), form, around)
                 assert prompt.tokens == await expand(layout, vocab, engine)
                 assert prompt.constraint.text == facts.healed
     finally:

@@ -8,13 +8,14 @@ from dataclasses import replace
 import pytest
 from support import real_servers, tiny
 from support.command import infill, infill_json
+from support.driver import load
 from support.stand_in import StandIn
 
+from infill_lsp.engines.opening import Observer
 from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.errors import UsageError
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.text.cursor import Cursor
 
 VOCAB = tiny.codellama(tiny.sentencepiece(*tiny.GREETER_WORDS)).appended("<tool>", kind=4)
@@ -59,7 +60,7 @@ def settings(request, servers):
 
 @pytest.fixture
 async def pipeline(settings):
-    pipeline = (await load(Settings(**settings), Observer())).pipeline
+    pipeline = (await load(Settings(**settings), Observer())).driver
     yield pipeline
     pipeline.engine.stop()
 
@@ -177,7 +178,7 @@ async def test_a_server_gets_the_prompt_that_the_file_gives(servers):
     prompts = []
     for name in ("embedded", "llama-server", "openai on llama-server"):
         settings = Settings(**servers(name), layout="plain")
-        pipeline = (await load(settings, Observer())).pipeline
+        pipeline = (await load(settings, Observer())).driver
         prompts.append((await pipeline.prompt(gap("x = <tool> one\n", " two\n"))).tokens)
         pipeline.engine.stop()
     assert prompts[0] == prompts[1] == prompts[2]
@@ -208,7 +209,7 @@ def test_a_real_server_takes_the_key(greeter, tmp_path):
 @pytest.mark.parametrize("grammar", ["root ::= [0-9", "root ::= missing", 'start ::= "1"'])
 async def test_llama_server_never_drops_a_grammar_silently(servers, grammar):
     settings = Settings(**servers("llama-server"), grammar='root ::= "4" "2"')
-    pipeline, cursor = (await load(settings, Observer())).pipeline, Cursor("x = ", 4)
+    pipeline, cursor = (await load(settings, Observer())).driver, Cursor("x = ", 4)
     assert (await pipeline.complete(cursor)).text == "42"
     pipeline.configure(replace(settings, grammar=grammar))
     with pytest.raises(UsageError, match="cannot read the grammar"):

@@ -9,8 +9,9 @@ class RevealingServer(server.InfillServer):
         self._handle("test/text", self._text)
 
     def _text(self, params):
-        document = self._documents.open[params.uri].document
-        return [*document.text_and_offset(*params.position), document.size]
+        lines = self._documents.open[params.uri].lines
+        text = self._session.documents[params.uri].snapshot.text
+        return [text, lines.offset_at(*params.position), lines.size]
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import pytest
 import pytest_asyncio
 from support import tiny
 from support.command import assert_one_line, infill, infill_json
+from support.driver import Driver
 
 from infill_lsp.cli import complete
 from infill_lsp.cli.app import app
@@ -20,7 +21,6 @@ from infill_lsp.model.gguf.learned import LearnedVocabulary, learned_profile
 from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.paths import saved_prompts_folder
 from infill_lsp.settings import strict_settings
-from infill_lsp.suggest.pipeline import Pipeline
 from infill_lsp.suggest.sampling import sampling_from
 from infill_lsp.text.cursor import cursor_between
 
@@ -65,7 +65,7 @@ async def running(model, **values):
     profile, settings = read_profile(model, load_families()), checked(**values)
     engine = await EmbeddedEngine.start(profile, settings, gpu=False)
     try:
-        yield Pipeline(profile, engine, settings)
+        yield Driver(profile, engine, settings)
     finally:
         engine.stop()
 

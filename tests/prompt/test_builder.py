@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import tiny
+from support.driver import start_driver
 from support.scripted import cursor_in, scripted_session, text_of
 
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import start_pipeline
 
 PRE, SUF, MID = "<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"
 LONG = [f"value_{number} = {number}\n" for number in range(2000)]
@@ -21,7 +21,7 @@ LONG = [f"value_{number} = {number}\n" for number in range(2000)]
 
 async def spelled(pipeline, buffer):
     prompt = await pipeline.prompt(cursor_in(buffer))
-    return text_of(prompt.tokens) + prompt.constraint.text
+    return text_of(prompt.tokens).removeprefix("<|file_sep|>a.py\n") + prompt.constraint.text
 
 
 async def test_typing_goes_after_the_middle_marker_across_lines_and_pairs():
@@ -88,7 +88,7 @@ async def real(request, vocab_folder, tmp_path):
     if request.param == "llama2":
         vocab = tiny.codellama(vocab).appended("<tool_call>", "\t\t", kind=4)
     path = tiny.write_model(tmp_path / "model.gguf", vocab)
-    pipeline = await start_pipeline(read_profile(path, load_families()), Settings(), gpu=False)
+    pipeline = await start_driver(read_profile(path, load_families()), Settings(), gpu=False)
     yield pipeline
     pipeline.engine.stop()
 

@@ -13,15 +13,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import tiny
 from support.command import infill
+from support.driver import start_driver
 from support.lsp_client import Client
 
 from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
+from infill_lsp.session import power
+from infill_lsp.session.jobs import run_jobs
+from infill_lsp.session.jobs.prefill import prefill_visible
+from infill_lsp.session.jobs.work import Work
+from infill_lsp.session.planner import Planner
+from infill_lsp.session.prompt_store import trim_saved_prompts
 from infill_lsp.settings import Settings
-from infill_lsp.suggest import ahead
-from infill_lsp.suggest.loading import start_pipeline
-from infill_lsp.suggest.saved import trim_saved_prompts
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import common_length
 
@@ -49,7 +53,7 @@ async def slow(greeter, monkeypatch):
         for pipeline in started:
             pipeline.engine.stop()
         profile = read_profile(model, load_families())
-        started[:] = [await start_pipeline(profile, Settings(**settings), gpu=False)]
+        started[:] = [await start_driver(profile, Settings(**settings), gpu=False)]
         return started[0]
 
     yield start
@@ -191,9 +195,9 @@ async def test_saving_can_be_turned_off_and_is_bounded(slow, tmp_path, infill_ho
 def test_work_ahead_stops_on_battery(monkeypatch, setting, plugged, works):
     battery = None if plugged is None else SimpleNamespace(power_plugged=plugged)
     monkeypatch.setattr(psutil, "sensors_battery", lambda: battery)
-    ahead._is_on_battery.cache_clear()
-    assert ahead.may_work_ahead(replace(Settings(), work_ahead=setting)) is works
-    ahead._is_on_battery.cache_clear()
+    power._is_on_battery.cache_clear()
+    assert power.may_work_ahead(replace(Settings(), work_ahead=setting)) is works
+    power._is_on_battery.cache_clear()
 
 
 @pytest.mark.parametrize(("work_ahead", "asks_the_model"), [("always", False), ("never", True)])
@@ -212,3 +216,52 @@ def test_the_next_line_is_ready_before_enter(test_model, work_ahead, asks_the_mo
         buffer.type("x\n        ")
         assert buffer.items()[0]["insertText"] == "self.y = y"
         assert bool(client.outcome["evaluatedTokens"]) is asks_the_model
+
+
+async def test_a_far_jump_keeps_the_evaluated_head_and_a_return_finds_it_whole(slow):
+    driver, text = await slow(), "".join(LINES)
+
+    async def timings(line):
+        cursor = Cursor(text, len("".join(LINES[:line])) + 3, "a.txt")
+        return (await driver.suggest(cursor, invoked=False))[0].timings
+
+    await driver.prefill(Cursor(text, len("".join(LINES[:400])), "a.txt"))
+    for line, cached in [(800, 500), (370, 150), (399, 500)]:
+        found = await timings(line)
+        assert found["evaluated_tokens"] <= ALLOWED
+        assert found["cached_tokens"] > cached
+
+
+async def test_what_is_on_the_screen_is_evaluated_before_the_cursor_goes_there(slow):
+    driver, text = await slow(), "".join(LINES)
+    top, middle, bottom = (len("".join(LINES[:line])) for line in (400, 430, 440))
+    session = driver.session
+    session.move(cursor := session.follow(Cursor(text, top, "a.txt")), range(top, bottom))
+    planner = Planner(session.model, session.workspace, session.documents["a.txt"])
+    await prefill_visible(Work(planner, session.scheduler, cursor, is_reading=True))
+    timings = (await driver.suggest(cursor.moved_to(middle), invoked=False))[0].timings
+    assert timings["evaluated_tokens"] < 50
+    assert timings["cached_tokens"] > 350
+
+
+async def test_on_battery_the_prompt_still_grows_past_the_shortest(slow, monkeypatch):
+    monkeypatch.setattr(power, "_is_on_battery", lambda _: True)
+    driver = await slow()
+    session = driver.session
+    await evaluated(driver, at_line(400))
+    planner = Planner(session.model, session.workspace, session.documents["a.txt"])
+    await run_jobs(Work(planner, session.scheduler, session.follow(at_line(400)), was_asked=True))
+    assert await evaluated(driver, at_line(400, "q")) <= 2
+    assert (driver.trace.prompt, driver.trace.cached_tokens > 500) == ("short", True)
+    driver.engine.prompt_cache.tokens_per_second = 5000
+    await evaluated(driver, at_line(400, "qz"))
+    assert driver.trace.prompt == "whole"
+
+
+async def test_an_unexpected_word_is_weighed_among_all_that_agree_with_it(slow, tmp_path):
+    likely = dict.fromkeys("0123456789", 0.09)
+    says = [["▁=", {**likely, "▁one": 0.006, "▁out": 0.004}]]
+    vocab = tiny.codellama(tiny.sentencepiece(" one", " out", " ="))
+    driver = await slow(tiny.write_model(tmp_path / "m.gguf", vocab, says))
+    completion = await driver.complete(Cursor("x = o\n", 5))
+    assert (completion.text, completion.confidence) == ("ne", pytest.approx(0.6, abs=0.01))

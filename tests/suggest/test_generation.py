@@ -6,17 +6,21 @@ import pytest
 from support.scripted import cursor_in, scripted_session
 
 from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.suggest.ahead import after_enter
+from infill_lsp.session.jobs.look_ahead import look_ahead
+from infill_lsp.session.jobs.work import Work
+from infill_lsp.session.planner import Planner
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.suggest.next_cursor import after_enter
 
 
 class Held:
     """A scripted engine that says each step only when the test lets it."""
 
     def __init__(self, script, **settings):
-        self.pipeline = scripted_session(script, **settings)
+        self.driver = scripted_session(script, **settings)
         self.closed = 0
         self._permits = asyncio.Semaphore(0)
-        self._generate, self.pipeline.engine.generate = self.pipeline.engine.generate, self._held
+        self._generate, self.driver.engine.generate = self.driver.engine.generate, self._held
 
     async def _held(self, *arguments):
         try:
@@ -33,13 +37,13 @@ class Held:
 
     async def overtaken(self, first, second, steps):
         """The answer at `second`, asked for when the request at `first` had got `steps` far."""
-        request = asyncio.create_task(self.pipeline.suggest(cursor_in(first), invoked=False))
+        request = asyncio.create_task(self.driver.suggest(cursor_in(first), invoked=False))
         await self.let(steps)
         request.cancel()
-        request = asyncio.create_task(self.pipeline.suggest(cursor_in(second), invoked=False))
+        request = asyncio.create_task(self.driver.suggest(cursor_in(second), invoked=False))
         await self.let(0)
         await self.let(100)
-        return (await request)[0].text, len(self.pipeline.engine.prompts)
+        return (await request)[0].text, len(self.driver.engine.prompts)
 
 
 @pytest.mark.parametrize("steps", [0, 1, 4])
@@ -72,20 +76,22 @@ async def test_generation_stops_at_the_first_doubt():
 
 async def test_a_generation_that_nobody_waits_for_is_ended():
     held = Held("total(a)")
-    request = asyncio.create_task(held.pipeline.suggest(cursor_in("x = ▮"), invoked=False))
+    request = asyncio.create_task(held.driver.suggest(cursor_in("x = ▮"), invoked=False))
     await held.let(2)
     request.cancel()
     while not held.closed:  # noqa: ASYNC110
         await asyncio.sleep(0.05)
-    assert "total" not in held.pipeline.engine.said
+    assert "total" not in held.driver.engine.said
 
 
 async def test_a_guess_that_would_be_costly_is_not_made():
     pipeline = scripted_session("one", layout="plain")
     pipeline.engine.prompt_cache = PromptCacheModel()
     cursor = cursor_in("x = ▮\n" + "below\n" * 20)
-    (shown,) = await pipeline.suggest(cursor, invoked=False)
-    await pipeline.look_ahead(cursor, shown)
+    await pipeline.suggest(cursor, invoked=False)
+    session = pipeline.session
+    planner = Planner(session.model, session.workspace, session.documents[cursor.key])
+    await look_ahead(Work(planner, session.scheduler, session.follow(cursor), was_asked=True))
     assert len(pipeline.engine.prompts) == 1
 
 
@@ -100,7 +106,7 @@ async def test_a_guess_that_would_be_costly_is_not_made():
     ],
 )
 def test_the_next_line_is_indented_as_the_file_is(before, after):
-    assert after_enter(cursor_in(before)) == cursor_in(after)
+    assert after_enter(CursorContext(cursor_in(before), False)) == cursor_in(after)
 
 
 @pytest.mark.parametrize(("probability", "after"), [(0.1, "sure"), (0.9, "first")])

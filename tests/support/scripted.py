@@ -4,15 +4,15 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from infill_lsp.engines.protocol import Abilities, Step, Usage
+from infill_lsp.engines.protocol import Engine, Step, Usage
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.pipeline import Pipeline
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import TextEdit
 from infill_lsp.text.snapshot import Snapshot
 from support import tiny
+from support.driver import Driver
 
 QWEN_MARKERS = (
     "<|fim_prefix|>",
@@ -32,15 +32,13 @@ def profile():
         return read_profile(path, load_families())
 
 
-class ScriptedEngine:
+class ScriptedEngine(Engine):
     """Its tokens are bytes. It repeats the healed text, then says `script`, then EOS.
 
     An item of the script is a text, a marker's spelling, or a pair of a text and its probability.
     """
 
     context_size = 16384
-    abilities = Abilities()
-    prompt_cache = None
 
     def __init__(self, script=()):
         self.script = [script] if isinstance(script, str) else script
@@ -76,7 +74,7 @@ def _characters(text):
 
 
 def scripted_session(script=(), **settings):
-    return Pipeline(profile(), ScriptedEngine(script), Settings(**settings))
+    return Driver(profile(), ScriptedEngine(script), Settings(**settings))
 
 
 def text_of(tokens):

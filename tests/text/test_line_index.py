@@ -30,10 +30,14 @@ def test_edits_and_positions_agree_with_a_plain_string(text, encoding, data):
     for _ in range(6):
         start, end = sorted(data.draw(_offsets(text)) for _ in range(2))
         inserted = data.draw(TEXT)
-        document.edit(_position(text, start, encoding), _position(text, end, encoding), inserted)
+        before = document.text
+        ends = (_position(text, offset, encoding) for offset in (start, end))
+        edit = document.edit(*ends, inserted)
+        assert edit is None or edit.applied_to(before) == document.text
+        assert edit or "\r" in text + inserted
         text = text[:start] + inserted + text[end:]
         cursor = data.draw(_offsets(text))
-        found = document.text_and_offset(*_position(text, cursor, encoding))
+        found = document.text, document.offset_at(*_position(text, cursor, encoding))
         assert found == (with_lf(text), len(with_lf(text[:cursor])))
 
 
@@ -48,11 +52,12 @@ def test_edits_and_positions_agree_with_a_plain_string(text, encoding, data):
     ],
 )
 def test_a_position_that_does_not_exist_means_the_nearest_before_it(encoding, position, offset):
-    assert LineIndex("a😀b\nc", encoding).text_and_offset(*position)[1] == offset
+    assert LineIndex("a😀b\nc", encoding).offset_at(*position) == offset
 
 
 def test_a_bom_counts_in_positions_but_is_no_text():
-    assert LineIndex("\ufeffab", "utf-16").text_and_offset(0, 2) == ("ab", 1)
+    document = LineIndex("\ufeffab", "utf-16")
+    assert (document.text, document.offset_at(0, 2)) == ("ab", 1)
 
 
 CLEAN = "café = 1\n\tx\n"
@@ -87,5 +92,5 @@ def test_half_a_surrogate_pair_keeps_its_place():
     document = LineIndex("a😀b\ud800", "utf-16")
     document.edit((0, 1), (0, 2), "")
     document.edit((0, 3), (0, 3), "\udc00c")
-    assert document.text_and_offset(0, 5) == ("a\ufffdb\ufffdc\ufffd", 5)
+    assert (document.text, document.offset_at(0, 5)) == ("a\ufffdb\ufffdc\ufffd", 5)
     assert document.size == 6

@@ -18,8 +18,8 @@ from infill_lsp.bench.commits.records import Record
 from infill_lsp.bench.commits.site import Site
 from infill_lsp.bench.commits.typist import Pace, Typist
 from infill_lsp.bench.plugin import FullPlugin
+from infill_lsp.engines.opening import Chosen
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Chosen
 from infill_lsp.text.cursor import Cursor
 
 _WHOLE_PROMPT = {"prompt_wait_ms": 0, "work_ahead": "always"}

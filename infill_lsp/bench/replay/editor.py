@@ -18,8 +18,8 @@ from infill_lsp.bench.client import (
     span,
 )
 from infill_lsp.bench.replay.side import Answer
+from infill_lsp.session.power import may_work_ahead
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.ahead import may_work_ahead
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import edit_between
 

@@ -13,8 +13,8 @@ from infill_lsp.bench.replay.editor import open_editor
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.side import BASELINE, OURS
 from infill_lsp.bench.replay.typist import CASES, THROUGH, Record, Sample, Typist
+from infill_lsp.engines.opening import Chosen
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Chosen
 
 
 @dataclass(frozen=True)

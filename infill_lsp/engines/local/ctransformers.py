@@ -20,8 +20,7 @@ import psutil
 
 from infill_lsp.engines.limits import EMBEDDED_ONLY, NEED_PROMPT_CACHE
 from infill_lsp.engines.local.sampler import Floats, Sampler, softmax
-from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
+from infill_lsp.engines.protocol import Constraint, Engine, Sampling, Step, Usage
 from infill_lsp.errors import EngineError, UsageError
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
@@ -46,11 +45,9 @@ def require_package() -> None:
         )
 
 
-class CtransformersEngine:
+class CtransformersEngine(Engine):
     def __init__(self, profile: Profile, settings: Settings, context_size: int) -> None:
         self.context_size = context_size
-        self.abilities = Abilities()
-        self.prompt_cache: PromptCacheModel | None = None
         self._profile = profile
         self._batch = min(settings.batch_size or _BATCH, _LARGEST_BATCH)
         self._timeout = settings.timeout_seconds
@@ -65,10 +62,7 @@ class CtransformersEngine:
             cwd=Path(__file__).parent,
             start_new_session=True,
         )
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
+        self.pid = self._process.pid
 
     @classmethod
     async def start(cls, profile: Profile, settings: Settings) -> "CtransformersEngine":

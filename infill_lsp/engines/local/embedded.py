@@ -2,21 +2,22 @@
 
 import asyncio
 import platform
+import time
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
-from contextlib import aclosing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import httpx2
 
-from infill_lsp.engines.llama_http import LlamaClient, usage_of
+from infill_lsp.engines.llama_http import LlamaClient
 from infill_lsp.engines.local.failures import OutOfMemory
 from infill_lsp.engines.local.leases import SOCKET
 from infill_lsp.engines.local.parameters import bytes_per_token, engine_parameters, fingerprint
 from infill_lsp.engines.local.process import EngineProcess
 from infill_lsp.engines.local.transport import ProcessTransport
 from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.engines.protocol import Constraint, Sampling, Step, Usage
+from infill_lsp.engines.protocol import Constraint, Sampling, Step
 from infill_lsp.errors import EngineError
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.paths import engines_folder
@@ -45,12 +46,12 @@ class EmbeddedEngine(LlamaClient):
         slots = self.parameters["n_parallel"]
         super().__init__(http, self.parameters["n_ctx"] // slots, slots)
         self.pid = process.pid
-        self.notices: list[str] = []
+        self.states = self
         self.state_format = fingerprint(self.parameters, _STATE_DEPENDS_ON)
         self._process = process
         self._patience = min(max(timeout / 2, _WATCH_SECONDS), _FROZEN_SECONDS)
         self._wanted = process.folder / "wanted"
-        self._prefilled_slot = 0
+        self._seen_wanted_at = self._wanted_at()
         self._open_requests = 0
         self._watch: asyncio.Task[None] | None = None
 
@@ -74,9 +75,9 @@ class EmbeddedEngine(LlamaClient):
             lifetime=settings.idle_seconds or float("inf"),
         )
         if engine.parameters["n_ctx"] < wanted["n_ctx"]:
-            engine.notices.append(
+            engine.notices = (
                 f"Memory was short, so the context holds {engine.context_size} tokens instead of "
-                f"{wanted['n_ctx'] // settings.parallel}. Set context_size to skip the retry."
+                f"{wanted['n_ctx'] // settings.parallel}. Set context_size to skip the retry.",
             )
         return engine
 
@@ -85,27 +86,18 @@ class EmbeddedEngine(LlamaClient):
     ) -> AsyncGenerator[Step, None]:
         with suppress(OSError):
             self._wanted.touch()
+        self._seen_wanted_at = self._wanted_at()
         return super().generate(prompt, max_tokens, constraint, sampling)
 
-    async def prefill(self, prompt: Sequence[int]) -> Usage:
-        """Gives way while someone types in another window."""
-        while True:
-            usage, wanted_at = Usage(), self._wanted_at()
-            async with aclosing(self.complete({"prompt": list(prompt), "n_predict": 0})) as events:
-                async for event in events:
-                    usage = usage_of(event)
-                    if event.get("stop"):
-                        self._prefilled_slot = event["id_slot"]
-                    elif self._wanted_at() != wanted_at:
-                        break
-                else:
-                    return usage
-            while wanted_at != (wanted_at := self._wanted_at()):  # noqa: ASYNC110
-                await asyncio.sleep(_GIVE_WAY_SECONDS)
+    async def _give_way(self) -> None:
+        """Waits while someone types in another window."""
+        while (wanted_at := self._wanted_at()) != self._seen_wanted_at:
+            self._seen_wanted_at = wanted_at
+            await asyncio.sleep(min(_GIVE_WAY_SECONDS, wanted_at + _GIVE_WAY_SECONDS - time.time()))
 
     async def save_state(self, name: str) -> int:
         """Writes what was last prefilled to a file of saved prompts. Returns its tokens, or 0."""
-        return await self._slot_action(self._prefilled_slot, "save", name, "n_saved")
+        return await self._slot_action(self._last_slot, "save", name, "n_saved")
 
     async def restore_state(self, name: str, tokens: Sequence[int]) -> bool:
         # Restoring overwrites the slot. An unrelated prompt has what it holds set aside first.
@@ -129,9 +121,9 @@ class EmbeddedEngine(LlamaClient):
             url = f"/slots/{slot}?action={action}"
             return int((await self._http.post(url, json={"filename": name})).json().get(count, 0))
 
-    def _wanted_at(self) -> int:
+    def _wanted_at(self) -> float:
         with suppress(OSError):
-            return self._wanted.stat().st_mtime_ns
+            return self._wanted.stat().st_mtime
         return 0
 
     @contextmanager

@@ -28,8 +28,8 @@ class Device:
 
 
 def child_environment() -> dict[str, str]:
-    # Spinning threads make a line take twice as long whenever a compiler wants a core too.
-    return {"OMP_WAIT_POLICY": "passive", **os.environ}
+    # Threads that spin for long stall whenever a compiler wants a core, and sleeping ones are slow.
+    return {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0", **os.environ}
 
 
 def find_devices() -> list[Device]:

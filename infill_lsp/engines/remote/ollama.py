@@ -6,8 +6,7 @@ from contextlib import aclosing
 from typing import Any
 
 from infill_lsp.engines.limits import EMBEDDED_ONLY, LLAMA_SAMPLERS, NEED_PROMPT_CACHE, Connection
-from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
+from infill_lsp.engines.protocol import Abilities, Constraint, Engine, Sampling, Step, Usage
 from infill_lsp.engines.remote import text_prompts
 from infill_lsp.engines.remote.chunks import Chunk, steps_of
 from infill_lsp.engines.remote.samplers import samplers_of
@@ -29,7 +28,7 @@ _SMALLEST_DEFAULT_CONTEXT = 2048
 _LIKELIEST = 10
 
 
-class OllamaEngine:
+class OllamaEngine(Engine):
     def __init__(
         self,
         remote: Remote,
@@ -42,7 +41,6 @@ class OllamaEngine:
     ) -> None:
         self.context_size = context_size
         self.abilities = Abilities(constraints=False, probabilities=probabilities)
-        self.prompt_cache: PromptCacheModel | None = None
         self._remote = remote
         self._request = request
         self._vocabulary = vocabulary

@@ -5,8 +5,7 @@ from contextlib import aclosing
 from typing import Any
 
 from infill_lsp.engines.limits import LLAMA_SAMPLERS, NEED_PROMPT_CACHE, SET_BY_SERVER, Connection
-from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.engines.protocol import Abilities, Constraint, Sampling, Step, Usage
+from infill_lsp.engines.protocol import Abilities, Constraint, Engine, Sampling, Step, Usage
 from infill_lsp.engines.remote import chat, text_prompts
 from infill_lsp.engines.remote.chunks import Chunk, steps_of
 from infill_lsp.engines.remote.openai_probe import (
@@ -33,13 +32,12 @@ _FENCE_TOKENS = 16
 _OLLAMA = "This is Ollama, which puts this API's prompts in a template; prefer engine = ollama."
 
 
-class _Client:
+class _Client(Engine):
     def __init__(
         self, remote: Remote, model: str, context_size: int, *, probabilities: bool
     ) -> None:
         self.context_size = context_size
         self.abilities = Abilities(constraints=False, probabilities=probabilities)
-        self.prompt_cache: PromptCacheModel | None = None
         self._remote = remote
         self._model = model
 

@@ -7,20 +7,21 @@ import numpy as np
 import pytest
 from support import tiny
 from support.command import assert_one_line, infill
+from support.driver import load
 
 from infill_lsp.engines.local.sampler import Sampler
+from infill_lsp.engines.opening import Observer
 from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.errors import EngineError
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Observer, load
 
 SOURCE = "def naïve(x):\n\treturn '日本語' * 12  # <PRE> hello world\n"
 
 
 async def start(model, engine="ctransformers", **settings):
     chosen = Settings(model=str(model), engine=engine, threads=1, **settings)
-    return (await load(chosen, Observer())).pipeline
+    return (await load(chosen, Observer())).driver
 
 
 async def test_it_gives_the_embedded_engines_greedy_tokens(vocab_folder, tmp_path, monkeypatch):

@@ -8,13 +8,14 @@ from contextlib import asynccontextmanager
 import pytest
 import trustme
 from support.command import assert_one_line, infill, infill_json
+from support.driver import load
 from support.stand_in import FIRST_MARKER, PATHS, QUOTED, StandIn, tokenize
 
+from infill_lsp.engines.opening import Observer
 from infill_lsp.engines.remote import chat, connecting
 from infill_lsp.engines.remote.address import parse_address, public_url
 from infill_lsp.errors import EngineError, RequestRefused, UsageError
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.loading import Observer, load
 from infill_lsp.text.cursor import Cursor
 
 GAP = Cursor("a\n\nb", 2)
@@ -32,9 +33,9 @@ class Listener(Observer):
 async def connected(server, observer=None, **settings):
     loaded = await load(Settings(**{**server.settings, **settings}), observer or Observer())
     try:
-        yield loaded.pipeline
+        yield loaded.driver
     finally:
-        loaded.pipeline.engine.stop()
+        loaded.driver.engine.stop()
 
 
 def flags(server):

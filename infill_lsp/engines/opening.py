@@ -1,4 +1,4 @@
-"""From settings to a running pipeline: reach a server, or get the model and start an engine."""
+"""From settings to a running engine: reach a server, or get the model and start a process."""
 
 import asyncio
 import threading
@@ -8,6 +8,7 @@ from pathlib import Path
 from infill_lsp.engines.limits import ignored_settings
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.local.wheel import find_devices
+from infill_lsp.engines.protocol import Engine
 from infill_lsp.engines.remote.connecting import connect, is_remote
 from infill_lsp.errors import ModelError, UsageError
 from infill_lsp.model.gguf.families import load_families
@@ -20,7 +21,6 @@ from infill_lsp.model.store.locate import (
     find_model,
 )
 from infill_lsp.settings import Settings
-from infill_lsp.suggest.pipeline import Pipeline
 
 _USE_URL = "To use that server, set `engine` to llama-server, openai or ollama."
 
@@ -49,38 +49,31 @@ class Chosen:
 
 
 @dataclass(frozen=True)
-class Loaded:
-    model: Located
-    pipeline: Pipeline
+class Opened:
+    located: Located
+    profile: Profile
+    engine: Engine
 
 
 class _Abandoned(Exception):
     pass
 
 
-async def load(settings: Settings, observer: Observer, local_folder: Path | None = None) -> Loaded:
+async def open_engine(
+    settings: Settings, observer: Observer, local_folder: Path | None = None
+) -> Opened:
     if is_remote(settings):
         remote = await connect(settings, observer.notice)
         located = Located(remote.profile.header.path, remote.name)
-        pipeline = Pipeline(remote.profile, remote.engine, settings)
-        notices = ignored_settings(settings, remote.ignores)
+        opened = Opened(located, remote.profile, remote.engine)
+        ignored = ignored_settings(settings, remote.ignores)
     else:
         model = await choose_model(settings, observer, local_folder)
-        located = model.located
-        pipeline = await start_pipeline(model.profile, settings, gpu=model.gpu)
-        notices = local_notices(pipeline, settings)
-    for message in (*_notices(located, pipeline.profile), *notices):
+        engine = await start_engine(model.profile, settings, gpu=model.gpu)
+        opened, ignored = Opened(model.located, model.profile, engine), []
+    for message in (*_notices(opened.located, opened.profile), *opened.engine.notices, *ignored):
         observer.notice(message)
-    return Loaded(located, pipeline)
-
-
-def local_notices(pipeline: Pipeline, settings: Settings) -> list[str]:
-    """What an engine on this machine did otherwise than the settings say."""
-    if isinstance(pipeline.engine, EmbeddedEngine):
-        return list(pipeline.engine.notices)
-    from infill_lsp.engines.local.ctransformers import IGNORES
-
-    return ignored_settings(settings, IGNORES)
+    return opened
 
 
 def unused_url(settings: Settings) -> str:
@@ -119,18 +112,19 @@ async def uses_gpu(settings: Settings) -> bool:
     return settings.gpu_layers != 0 and any(device.is_gpu for device in devices)
 
 
-async def start_pipeline(
+async def start_engine(
     profile: Profile, settings: Settings, *, gpu: bool, shared: bool = True
-) -> Pipeline:
+) -> Engine:
     # Healing needs the sorted vocabulary; sort it while the engine loads, not at a keystroke.
     threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
     if settings.engine == "ctransformers":
         # Imported late: it brings numpy, which no other start should wait for.
-        from infill_lsp.engines.local.ctransformers import CtransformersEngine
+        from infill_lsp.engines.local.ctransformers import IGNORES, CtransformersEngine
 
-        return Pipeline(profile, await CtransformersEngine.start(profile, settings), settings)
-    engine = await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=shared)
-    return Pipeline(profile, engine, settings)
+        engine = await CtransformersEngine.start(profile, settings)
+        engine.notices = ignored_settings(settings, IGNORES)
+        return engine
+    return await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=shared)
 
 
 async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:

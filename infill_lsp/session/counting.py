@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from infill_lsp.errors import InfillError
@@ -15,6 +17,7 @@ class Counting:
         self._pending: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._language = ""
         self._last_offer = ""
+        self._writer = ThreadPoolExecutor(1)
 
     def answered(self, language: str, text: str) -> None:
         self._language = language
@@ -29,13 +32,23 @@ class Counting:
             self._last_offer = ""
 
     def flush(self) -> None:
+        """In a thread, because another editor may hold the file's lock."""
         pending, self._pending = self._pending, defaultdict(Counter)
-        # Counts are not worth interrupting the user for; `infill stats` reports a damaged file.
-        with suppress(OSError, InfillError):
-            if pending:
-                add_stats(pending)
+        if pending:
+            self._writer.submit(_write, pending)
+
+    def close(self) -> None:
+        """Blocks until all is written."""
+        self.flush()
+        self._writer.submit(int).result()
 
     def _add(self, **counts: int) -> None:
         if not self._pending:
             asyncio.get_running_loop().call_later(_DELAY_SECONDS, self.flush)
         self._pending[self._language or "unknown"].update({k: int(n) for k, n in counts.items()})
+
+
+def _write(counts: Mapping[str, Counter[str]]) -> None:
+    # Counts are not worth interrupting the user for; `infill stats` reports a damaged file.
+    with suppress(OSError, InfillError):
+        add_stats(counts)

@@ -1,0 +1,80 @@
+"""The methods that ask for suggestions, and those that tell what the user is doing."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from lsprotocol import types
+
+from infill_lsp.lsp.documents import Documents
+from infill_lsp.session.session import Session
+
+
+class Completions:
+    def __init__(
+        self, session: Session, documents: Documents, notify: Callable[[str, object], None]
+    ) -> None:
+        self._session = session
+        self._documents = documents
+        self._notify = notify
+
+    async def inline(
+        self, params: types.InlineCompletionParams
+    ) -> list[types.InlineCompletionItem]:
+        uri, context = params.text_document.uri, params.context
+        site = self._documents.site(uri, params.position, context.selected_completion_info)
+        if site is None:
+            return []
+        invoked = context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
+        task = self._session.complete(site.cursor, invoked=invoked)
+        try:
+            await asyncio.wait([task])
+        finally:
+            task.cancel()
+        if task.cancelled():
+            return []
+        trace = task.result().trace
+        outcome = {
+            "waitMs": round(trace.total_ms),
+            "evaluatedTokens": trace.evaluated_tokens,
+            "engineMs": round(trace.engine_ms, 1),
+            "reason": trace.reason,
+        }
+        self._notify("infill/outcome", outcome)
+        return [site.inline_item(one) for one in task.result().predictions if one.text]
+
+    async def popup(self, params: types.CompletionParams) -> types.CompletionList:
+        items = []
+        if site := self._documents.site(params.text_document.uri, params.position):
+            task = self._session.complete(site.cursor)
+            # After the time limit it runs on, so that asking again finds it in the cache.
+            await asyncio.wait([task], timeout=self._session.settings.popup_timeout_ms / 1000)
+            if task.done() and not task.cancelled():
+                items = [site.popup_item(one) for one in task.result().predictions if one.text]
+        return types.CompletionList(is_incomplete=True, items=items)
+
+    def cursor(self, params: Any) -> None:
+        uri, position = params.textDocument.uri, _position(params.position)
+        if (site := self._documents.site(uri, position)) is None:
+            return
+        visible = None
+        if span := getattr(params, "visibleRange", None):
+            own = self._documents.offsets(uri, types.Range(*map(_position, (span.start, span.end))))
+            # In a notebook, other cells precede this one's text.
+            shift = (
+                site.cursor.offset
+                - self._documents.offsets(uri, types.Range(position, position)).start
+            )
+            visible = range(own.start + shift, own.stop + shift)
+        self._session.move(site.cursor, visible)
+
+    def accepted(self, params: Any) -> None:
+        partial = getattr(params, "partial", False) is True
+        self._session.accept(max(0, int(params.characters)), partial=partial)
+
+    def notebook(self, params: Any) -> None:
+        self._documents.set_cells([str(uri) for uri in params.cells])
+
+
+def _position(given: Any) -> types.Position:
+    return types.Position(given.line, given.character)

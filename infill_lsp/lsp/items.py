@@ -1,0 +1,46 @@
+"""Turns predictions at the cursor into the editor's items."""
+
+import re
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.line_index import length_in
+from infill_lsp.text.prediction import Prediction
+
+_LONGEST_WORD = 200
+
+
+@dataclass(frozen=True)
+class RequestSite:
+    """A cursor, and what it takes to turn a prediction there back into an editor's item."""
+
+    cursor: Cursor
+    encoding: str
+    start: types.Position
+    end: types.Position
+    selected: str = ""
+
+    def inline_item(self, prediction: Prediction) -> types.InlineCompletionItem:
+        text = self.selected + prediction.text
+        return types.InlineCompletionItem(text, range=self._range(self.start, prediction))
+
+    def popup_item(self, prediction: Prediction) -> types.CompletionItem:
+        """Popups match an item against the word being typed, so it includes that word."""
+        word = re.split(r"\W", self.cursor.left[-_LONGEST_WORD:])[-1]
+        start = types.Position(self.end.line, self.end.character - length_in(self.encoding, word))
+        text = word + prediction.text
+        return types.CompletionItem(
+            label=text.strip().partition("\n")[0],
+            kind=types.CompletionItemKind.Text,
+            detail="infill",
+            filter_text=text.partition("\n")[0],
+            insert_text_format=types.InsertTextFormat.PlainText,
+            insert_text_mode=types.InsertTextMode.AsIs,
+            text_edit=types.TextEdit(self._range(start, prediction), text),
+        )
+
+    def _range(self, start: types.Position, prediction: Prediction) -> types.Range:
+        replaced = length_in(self.encoding, self.cursor.right[: prediction.replaced])
+        return types.Range(start, types.Position(self.end.line, self.end.character + replaced))

@@ -1,0 +1,120 @@
+"""The text above the cursor, chosen so that what the engine has evaluated is used again.
+
+Evaluated lines are free, wherever they came from and even if they have changed a little since. So
+after a jump the head is the old one, then a gap, then only the lines nearest to the cursor.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from infill_lsp.engines.prompt_cache import PromptCacheModel
+from infill_lsp.model.gguf.vocabulary import Vocabulary
+from infill_lsp.prompt.layout import Layout, Surroundings, as_comment
+from infill_lsp.syntax.languages import Language
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.edit_log import EditLog
+from infill_lsp.text.edits import rebase
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# Text this close below the cursor would be taken for something to repeat.
+_JUST_BELOW = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line as it was when it went into a prompt, and where it stands in the document."""
+
+    offset: int
+    text: str
+    follows_gap: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.text)
+
+
+@dataclass(frozen=True)
+class Head:
+    version: int
+    surroundings: Surroundings
+    lines: tuple[Line, ...]
+    tokens: list[int]
+    """The prompt, up to the end of the lines."""
+    size: int
+    """How many of them are the lines'."""
+
+    @classmethod
+    def of(
+        cls, cursor: Cursor, surroundings: Surroundings, lines: Sequence[Line], layout: Layout
+    ) -> "Head":
+        tokens = (layout.tokens + layout.ending)[: layout.head.stop]
+        return cls(cursor.log.version, surroundings, tuple(lines), tokens, len(layout.head))
+
+    def start_at(self, log: EditLog) -> int | None:
+        return rebase(self.lines[0].offset, log.since(self.version) or ()) if self.lines else None
+
+    def lines_at(self, log: EditLog) -> list[Line]:
+        edits = log.since(self.version) or ()
+        return [replace(line, offset=rebase(line.offset, edits)) for line in self.lines]
+
+    def evaluated_lines(
+        self, log: EditLog, cache: PromptCacheModel, vocabulary: Vocabulary, most: float
+    ) -> list[Line]:
+        """Those that the engine holds, within `most` tokens."""
+        lacking = max(cache.cost(self.tokens), int(self.size - most))
+        if lacking >= self.size:
+            return []
+        lines = self.lines_at(log)
+        # A line of which a token or two are missing is nearly free too.
+        missing = len(vocabulary.bytes_of(self.tokens[len(self.tokens) - lacking + 2 :]))
+        while lines and missing > 0:
+            missing -= len(lines.pop().text.encode())
+        return lines
+
+
+def lines_between(text: str, start: int, end: int) -> list[Line]:
+    return [Line(found.start(), found[0]) for found in _LINE.finditer(text, start, end)]
+
+
+def join_lines(lines: Sequence[Line], language: Language) -> str:
+    gap = as_comment("...", language)
+    return "".join(gap * line.follows_gap + line.text for line in lines)
+
+
+def run_start(lines: Sequence[Line], text: str, end: int) -> int:
+    """From where on the last lines are the document's present text, without a gap up to `end`."""
+    for line in reversed(lines):
+        if line.end != end or not text.startswith(line.text, line.offset):
+            break
+        end = line.offset
+    return end
+
+
+def reuse_lines(evaluated: Sequence[Line], text: str, near: range, latest_start: int) -> list[Line]:
+    """The lines of a new head: as many evaluated ones as may stay, then the rest of `near`.
+
+    `near` ends at the anchor. It is the text that has to be current and unbroken, though
+    evaluated lines that begin by `latest_start` will do.
+    """
+    kept: list[Line] = []
+    for line in evaluated:
+        is_near = line.end > near.start and line.offset < near.stop
+        is_below = near.stop <= line.offset < near.stop + _JUST_BELOW
+        if is_below or not line.text.endswith("\n"):
+            break
+        if is_near:
+            is_next = bool(kept) and kept[-1].end == line.offset and not line.follows_gap
+            begins_early = line.offset <= latest_start
+            is_current = line.end <= near.stop and text.startswith(line.text, line.offset)
+            was_near = bool(kept) and near.start < kept[-1].end <= near.stop
+            if not is_current or not (is_next or (begins_early and not was_near)):
+                break
+        elif kept and near.start < kept[-1].end <= near.stop:
+            break
+        kept.append(line)
+    resumes = bool(kept) and near.start <= kept[-1].end <= near.stop
+    rest = lines_between(text, kept[-1].end if resumes else near.start, near.stop)
+    if kept and rest and not resumes:
+        rest[0] = replace(rest[0], follows_gap=True)
+    return kept + rest

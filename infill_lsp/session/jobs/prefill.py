@@ -1,0 +1,151 @@
+"""Has the engine evaluate ever fuller prompts. Each comes into use only once it is evaluated."""
+
+import asyncio
+
+from infill_lsp.context.hint import definition_at
+from infill_lsp.prompt.builder import continue_prompt, freeze
+from infill_lsp.prompt.heads import Line
+from infill_lsp.prompt.window import start_within
+from infill_lsp.session.jobs.work import Work
+from infill_lsp.session.project_context import note_stamps, wanted_context
+from infill_lsp.session.saved_prompts import WORTH_SAVING_TOKENS, recall_prompt, save_prompt
+from infill_lsp.text.cursor import Cursor
+
+# What is taken to be on the screen when the editor does not say, in characters.
+_ASSUMED_ABOVE, _ASSUMED_BELOW = 1000, 800
+# The first visible line needs some text above it too.
+_MARGIN = 250
+_WORTH_A_NEW_TAIL = 300
+# On battery, the whole prompt is evaluated only if it costs no more than this many waits.
+_WAITS_ON_BATTERY = 2
+
+
+async def prefill_cursor(work: Work) -> None:
+    """What a request here would have to wait for."""
+    if work.may_prefill and not work.was_asked:
+        await recall_prompt(work.planner, work.cursor)
+        prompt, frame = await work.planner.quick(work.cursor)
+        work.state.use(frame)
+        await work.prefill(prompt.tokens)
+
+
+async def prefill_above(work: Work) -> None:
+    """The screen, as far as the cursor."""
+    visible, frame = _visible(work), work.state.frame
+    anchor = frame.anchor.at(work.cursor.log) if frame else work.cursor.line_start
+    if work.may_prefill and anchor in visible:
+        await _prefill_head(work, range(visible.start, anchor))
+
+
+async def prefill_visible(work: Work) -> None:
+    """All of the screen, since people read a place before they change it."""
+    if work.may_speculate and work.is_reading:
+        await _prefill_head(work, _visible(work))
+
+
+async def renew_tail(work: Work) -> None:
+    """Puts a longer head to use, and adds the notes for which a request had no time."""
+    cursor, planner, frame = work.cursor, work.planner, work.state.frame
+    if frame is None or (work.model.engine.prompt_cache and not work.may_prefill):
+        return
+    if not await continue_prompt(cursor, work.model.form, frame):
+        return
+    anchor = frame.anchor.at(cursor.log)
+    notes = planner.notes(cursor, anchor)
+    if work.was_asked and work.model.context_tokens > 0:
+        definition = await asyncio.to_thread(definition_at, cursor, planner.workspace)
+        if definition and definition.text not in frame.above:
+            note_stamps(work.state, planner.workspace, [definition])
+            notes.insert(0, definition)
+    head = frame.head
+    around, lines = head.surroundings, head.lines_at(cursor.log)
+    has_news = not set(notes) <= set(frame.notes)
+    if not frame.is_whole:
+        near = range(max(0, anchor - min(len(frame.above), _MARGIN)), anchor)
+        near = range(_line_start(cursor, near.start), anchor)
+        best = planner.head_for(cursor, near, near.start, work.model.form.above)
+        if _unbroken(best[1]) > _unbroken(lines) + _WORTH_A_NEW_TAIL:
+            (around, lines), has_news = best, True
+    if not has_news:
+        return
+    prompt, renewed = await freeze(
+        cursor,
+        frame.form,
+        around,
+        lines,
+        anchor,
+        frame.below_tokens,
+        notes,
+        is_whole=frame.is_whole,
+    )
+    if work.may_prefill:
+        await work.prefill(prompt.tokens)
+    work.state.improve(renewed)
+
+
+async def prefill_whole(work: Work, *, regardless: bool = False) -> None:
+    """The whole prompt, with project context. `regardless` of power and of the engine's kind."""
+    cursor, planner, state, model = work.cursor, work.planner, work.state, work.model
+    prompt, frame = await planner.whole(cursor)
+    context = await wanted_context(planner, cursor, prompt.window)
+    if not work.pass_gate():
+        return
+    prompt, frame = await planner.whole(cursor, context.surroundings if context else None)
+    cost = model.cost(prompt.tokens)
+    is_affordable = work.may_prefill and cost <= model.allowance * _WAITS_ON_BATTERY
+    evaluates = regardless or work.may_speculate or is_affordable
+    if evaluates:
+        state.is_worth_saving |= cost >= WORTH_SAVING_TOKENS
+        state.remember(frame)
+        if cost or state.is_worth_saving:
+            await work.scheduler.end_generation()
+            await model.engine.prefill(prompt.tokens)
+    elif cost > model.allowance:
+        return
+    if not work.pass_gate() or context not in (None, state.context, state.next_context):
+        return
+    if frame is not state.frame or context is not state.context:
+        state.improve(frame)
+    state.context, state.next_context = context, None
+    if evaluates and state.is_worth_saving:
+        await save_prompt(planner, cursor, prompt, frame)
+
+
+async def _prefill_head(work: Work, shown: range) -> None:
+    model, cursor = work.model, work.cursor
+    if not model.is_slow or model.profile.family.is_suffix_first or not shown:
+        return
+    end = _line_start(cursor, shown.stop)
+    earliest = await start_within(model.encoder, cursor.text, end, model.form.above)
+    start = max(earliest, _line_start(cursor, max(0, shown.start - _MARGIN)))
+    room = (
+        model.form.above
+        + model.form.below
+        - len(await model.encoder.encode(cursor.text[start:end]))
+    )
+    around, lines = work.planner.head_for(cursor, range(start, end), shown.start + _MARGIN, room)
+    _, frame = await freeze(cursor.moved_to(end), model.form, around, lines, end, 0)
+    if frame.head.size <= model.form.above + model.form.below:
+        work.state.remember(frame)
+        await work.prefill(frame.head.tokens)
+
+
+def _visible(work: Work) -> range:
+    cursor = work.cursor
+    if work.state.visible:
+        start, end = (min(one.at(cursor.log), len(cursor.text)) for one in work.state.visible)
+        return range(start, end)
+    start = max(0, cursor.offset - _ASSUMED_ABOVE)
+    return range(start, min(start + _ASSUMED_ABOVE + _ASSUMED_BELOW, len(cursor.text)))
+
+
+def _line_start(cursor: Cursor, offset: int) -> int:
+    return cursor.moved_to(offset).line_start
+
+
+def _unbroken(lines: list[Line]) -> int:
+    """How many characters follow the last gap."""
+    size = 0
+    for line in lines:
+        size = len(line.text) + size * (not line.follows_gap)
+    return size

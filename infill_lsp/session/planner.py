@@ -1,0 +1,121 @@
+"""Decides which prompt a cursor gets: the whole one, or a short one that is quick to evaluate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from infill_lsp.prompt.builder import (
+    Frame,
+    Prompt,
+    build_prompt,
+    continue_prompt,
+    find_anchor,
+    freeze,
+)
+from infill_lsp.prompt.heads import Line, lines_between, reuse_lines
+from infill_lsp.prompt.layout import Snippet, Surroundings
+from infill_lsp.prompt.notes import edit_notes
+from infill_lsp.prompt.window import start_within
+from infill_lsp.session.model import Model
+from infill_lsp.session.state import DocumentState
+from infill_lsp.session.views import path_for_model
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.workspace.workspace import Workspace
+
+# Shares of the allowance. The text below is paid for at every move, and matters least.
+_BELOW_SHARE = 0.2
+_NEAR_SHARE_AFTER_GAP = 0.6
+_MARKERS_AND_PATH = 12
+_CHARACTERS_PER_NOTE_TOKEN = 3
+_TELLING_CHARACTERS = 400
+# Text that leads up to the cursor tells the model this much more than text from elsewhere.
+_RUN_WEIGHT = 3
+_CONTEXT_WORTH_CHARACTERS = 1000
+_TOLERANCE = 1.25
+
+
+@dataclass(frozen=True)
+class Planner:
+    """It changes nothing: the caller decides whether a frame comes into use."""
+
+    model: Model
+    workspace: Workspace
+    state: DocumentState
+
+    def surroundings(self, cursor: Cursor) -> Surroundings:
+        context = self.state.context
+        return context.surroundings if context else Surroundings(path_for_model(cursor))
+
+    def notes(self, cursor: Cursor, anchor: int, *, brief: bool = False) -> list[Snippet]:
+        notes = edit_notes(cursor, anchor, brief=brief)
+        return [Snippet("", note) for note in notes if self.workspace.redact(note) == note]
+
+    async def whole(
+        self, cursor: Cursor, surroundings: Surroundings | None = None
+    ) -> tuple[Prompt, Frame]:
+        surroundings, previous = surroundings or self.surroundings(cursor), self.state.whole
+        notes = self.notes(cursor, cursor.line_start)
+        start = previous.head.start_at(cursor.log) if previous else None
+        return await build_prompt(cursor, self.model.form, surroundings, notes, previous, start)
+
+    async def quick(self, cursor: Cursor) -> tuple[Prompt, Frame]:
+        """The fullest prompt that the engine can evaluate within `prompt_wait_ms`."""
+        model, frame = self.model, self.state.frame
+        prompt = await continue_prompt(cursor, model.form, frame) if frame else None
+        is_quick = prompt and model.cost(prompt.tokens) <= model.allowance
+        if frame and prompt and is_quick and (frame.is_whole or model.is_slow):
+            return prompt, frame
+        whole = await self.whole(cursor)
+        if model.cost(whole[0].tokens) <= model.allowance:
+            return whole
+        return await self.short(cursor, self.notes(cursor, cursor.line_start, brief=True))
+
+    async def short(self, cursor: Cursor, notes: Sequence[Snippet]) -> tuple[Prompt, Frame]:
+        """An evaluated head, as many new lines as are affordable, and a short tail."""
+        model, form, text = self.model, self.model.form, cursor.text
+        anchor = await find_anchor(cursor, form)
+        below = min(form.below, int(model.allowance * _BELOW_SHARE))
+        typed = len(await form.encoder.encode(text[anchor : cursor.offset]))
+        noted = sum(len(note.text) for note in notes) // _CHARACTERS_PER_NOTE_TOKEN
+        left = model.allowance - below - typed - noted - _MARKERS_AND_PATH
+        near = int(min(form.above, max(left, model.allowance / 4)))
+        start = await start_within(form.encoder, text, anchor, near)
+        room = form.above + form.below - below - near
+        around, lines = self.head_for(cursor, range(start, anchor), (start + anchor) // 2, room)
+        has_gap = any(line.follows_gap and line.offset == start for line in lines)
+        if has_gap and sum(len(line.text) for line in lines) > anchor - start + _TELLING_CHARACTERS:
+            # With so much that is free, an early answer is worth more than further lines.
+            later = await start_within(
+                form.encoder, text, anchor, int(near * _NEAR_SHARE_AFTER_GAP)
+            )
+            around, lines = self.head_for(cursor, range(later, anchor), (later + anchor) // 2, room)
+        prompt, frame = await freeze(cursor, form, around, lines, anchor, below, notes)
+        fresh = lines_between(text, start, anchor)
+        if model.cost(prompt.tokens) <= model.allowance * _TOLERANCE or lines == fresh:
+            return prompt, frame
+        return await freeze(cursor, form, Surroundings(around.path), fresh, anchor, below, notes)
+
+    def head_for(
+        self, cursor: Cursor, near: range, latest_start: int, room: int
+    ) -> tuple[Surroundings, list[Line]]:
+        """The best head that ends with `near`, and holds up to `room` tokens of evaluated lines."""
+        cache, vocabulary = self.model.engine.prompt_cache, self.model.profile.vocabulary
+        bare = Surroundings(path_for_model(cursor))
+        choices = [(bare, lines_between(cursor.text, near.start, near.stop))]
+        for head in self.state.heads:
+            if cache and (evaluated := head.evaluated_lines(cursor.log, cache, vocabulary, room)):
+                lines = reuse_lines(evaluated, cursor.text, near, latest_start)
+                choices.append((head.surroundings, lines))
+
+        def worth(choice: tuple[Surroundings, list[Line]]) -> int:
+            around, lines = choice
+            run = near.stop - _unbroken_start(lines, near.stop)
+            size = sum(len(line.text) for line in lines)
+            return size + run * _RUN_WEIGHT + _CONTEXT_WORTH_CHARACTERS * bool(around.snippets)
+
+        return max(reversed(choices), key=worth)
+
+
+def _unbroken_start(lines: Sequence[Line], end: int) -> int:
+    """The lines from here on have no gap, though some may be a little out of date."""
+    after_gaps = [line.offset for line in lines if line.follows_gap]
+    return min(end, after_gaps[-1] if after_gaps else lines[0].offset) if lines else end

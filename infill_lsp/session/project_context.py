@@ -1,0 +1,96 @@
+"""Gathers a document's project context, and notices when it is out of date or forbidden."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+
+from infill_lsp.context.gather import context_basis, gather
+from infill_lsp.prompt.layout import Snippet, Surroundings
+from infill_lsp.session.planner import Planner
+from infill_lsp.session.state import DocumentState, ProjectContext
+from infill_lsp.session.views import path_for_model
+from infill_lsp.text.anchor import Anchor
+from infill_lsp.text.cursor import Cursor
+from infill_lsp.workspace.workspace import IDENTIFIER, Workspace
+
+# A new context costs a whole prompt, so one serves until the cursor has moved this far.
+_CHARACTERS_SERVED = 1000
+_TOKENS_PER_HEADING = 4
+# Only what might fit is tokenized, since that sends it to the engine.
+_MOST_CHARACTERS_PER_TOKEN = 6
+
+
+async def wanted_context(planner: Planner, cursor: Cursor, window: range) -> ProjectContext | None:
+    """The one in use or in preparation, so that work on it adds up, or else a new one."""
+    state, workspace, budget = planner.state, planner.workspace, planner.model.context_tokens
+    if budget <= 0 or cursor.path is None:
+        return None
+    basis = await asyncio.to_thread(context_basis, cursor, workspace)
+    for known in (state.context, state.next_context):
+        if known and known.basis == basis and is_for(known, cursor):
+            return known
+    found = await asyncio.to_thread(gather, cursor, window, workspace)
+    candidates, room = [], budget * _MOST_CHARACTERS_PER_TOKEN
+    for snippet in found:
+        if len(snippet.text) <= room:
+            candidates.append(snippet)
+            room -= len(snippet.text)
+    encoded = await planner.model.encoder.encode_all([f"{s.path}\n{s.text}" for s in candidates])
+    chosen: list[Snippet] = []
+    for snippet, size in zip(candidates, map(len, encoded), strict=True):
+        if size + _TOKENS_PER_HEADING <= budget:
+            # The best goes last, nearest to the cursor.
+            chosen.insert(0, snippet)
+            budget -= size + _TOKENS_PER_HEADING
+    note_stamps(state, workspace, chosen)
+    repository = cursor.root.name if cursor.root and chosen else ""
+    surroundings = Surroundings(path_for_model(cursor), repository, tuple(chosen))
+    state.next_context = ProjectContext(
+        surroundings, Anchor(cursor.log.version, cursor.offset), basis
+    )
+    drop_outdated(state, workspace)
+    return state.next_context
+
+
+def is_for(context: ProjectContext, cursor: Cursor) -> bool:
+    """It was made near this cursor, and what it quotes of the same file is still there."""
+    own = (one.text for one in context.surroundings.snippets if one.path == cursor.shown_path)
+    return abs(cursor.offset - context.cursor.at(cursor.log)) <= _CHARACTERS_SERVED and all(
+        name in cursor.text for text in own for name in IDENTIFIER.findall(text)
+    )
+
+
+def note_stamps(state: DocumentState, workspace: Workspace, snippets: Iterable[Snippet]) -> None:
+    """These were just read."""
+    if root := state.snapshot.root:
+        for snippet in snippets:
+            state.stamps.setdefault(snippet.path, workspace.stamp(root / snippet.path))
+
+
+def drop_outdated(state: DocumentState, workspace: Workspace) -> bool:
+    """Asks the gate again about each quoted file. Returns whether anything had to go."""
+    root, own_path = state.snapshot.root, state.snapshot.cursor(0).shown_path
+    by_path = defaultdict(list)
+    for snippet in state.quoted():
+        if snippet.path not in ("", own_path):
+            by_path[snippet.path].append(snippet)
+    gone: list[Snippet] = []
+    stamps = {}
+    for name, snippets in by_path.items():
+        if root is None or not workspace.may_quote(root / name, root):
+            gone += snippets
+            continue
+        stamps[name] = workspace.stamp(root / name)
+        if stamps[name] != state.stamps.get(name):
+            text = _unspaced(workspace.read(root / name, root) or "")
+            gone += (
+                s for s in snippets if any(_unspaced(n) not in text for n in s.text.split("\n"))
+            )
+    state.stamps = stamps
+    if gone:
+        state.drop(gone)
+    return bool(gone)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,36 @@
+"""Drives a `Session` with whole texts, as tests find convenient. Nothing runs in the background."""
+
+from types import SimpleNamespace
+
+from infill_lsp.engines.opening import open_engine, start_engine
+from infill_lsp.session.session import Session
+from infill_lsp.suggest.completion import as_completion
+
+
+class Driver:
+    def __init__(self, profile, engine, settings):
+        self.profile, self.engine = profile, engine
+        self.session = session = Session(settings).attach(profile, engine)
+        self.configure, self.forget, self.prompt = session.configure, session.close, session.prompt
+
+    async def suggest(self, cursor, *, invoked):
+        outcome = await self.session.complete(self.session.follow(cursor), invoked=invoked)
+        self.trace = outcome.trace
+        return [as_completion(prediction) for prediction in outcome.predictions]
+
+    async def complete(self, cursor):
+        return as_completion(await self.session.best_guess(cursor))
+
+    async def prefill(self, cursor, open_files=()):
+        for snapshot in open_files:
+            self.session.workspace.update(snapshot)
+        await self.session.prefill(cursor)
+
+
+async def load(settings, observer):
+    opened = await open_engine(settings, observer)
+    return SimpleNamespace(driver=Driver(opened.profile, opened.engine, settings))
+
+
+async def start_driver(profile, settings, gpu):
+    return Driver(profile, await start_engine(profile, settings, gpu=gpu), settings)
