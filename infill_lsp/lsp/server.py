@@ -89,7 +89,8 @@ class InfillServer(LanguageServer):
         return 0 if self._has_shut_down else 1
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        self._log(error)
+        # pygls reports a failed handler as an error of its own, while it handles the real one.
+        self._log(sys.exception() or error)
 
     def _task_failed(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         error = context.get("exception")
