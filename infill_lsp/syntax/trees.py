@@ -16,12 +16,12 @@ def _parse(source: bytes, language: Language) -> tree_sitter.Node:
 
 def parses(text: str, language: Language) -> bool:
     """False also when there is no grammar to say."""
-    return bool(language.definitions) and not _parse(encoded(text), language).has_error
+    return bool(language.grammar) and not _parse(encoded(text), language).has_error
 
 
 def is_in_comment(before: str, after: str, language: Language) -> bool:
     """Docstrings count as comments."""
-    if not language.definitions or not before:
+    if not language.grammar or not before:
         return False
     offset = len(encoded(before))
     root = _parse(encoded(before + after), language)
