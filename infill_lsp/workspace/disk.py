@@ -40,7 +40,7 @@ def stamp_of(path: str) -> Stamp | None:
 
 def exists(path: str) -> bool:
     # Raises nothing for a missing file, and so is several times quicker than os.path.exists.
-    return os.access(path, os.F_OK)
+    return "\0" not in path and os.access(path, os.F_OK)
 
 
 def regular_file(path: str, limit: int) -> bytes | None:

@@ -59,7 +59,7 @@ def git_config(top: str, disk: Observations) -> GitConfig:
 def _pointed_at(file: str, base: str, disk: Observations) -> str | None:
     """A linked work tree or a submodule keeps its git folder elsewhere."""
     target = (disk.ask(rules_file, file) or b"").removeprefix(b"gitdir:").strip()
-    return os.path.join(base, os.fsdecode(target)) if target and b"\0" not in target else None
+    return os.path.join(base, os.fsdecode(target)) if target else None
 
 
 def _user_files() -> list[str]:

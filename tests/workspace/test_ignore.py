@@ -153,6 +153,7 @@ def test_a_repository_can_neither_run_commands_nor_drop_the_users_rules(tmp_path
     [
         ({".gitignore": "#" * (2 << 20)}, set()),
         ({".git/config": '[core]\nexcludesFile = "open'}, set()),
+        ({".git/config": "[core]\nexcludesFile = a\0b"}, {"a.py"}),
         ({".git/config": '[alias]\nx = "open'}, {"a.py"}),
     ],
 )
