@@ -1,0 +1,16 @@
+; inherits: c
+
+(namespace_identifier) @reference
+(qualified_identifier name: [(identifier) (type_identifier)] @member)
+(field_expression argument: (this) field: (_) @member.own)
+[(lambda_expression) (for_range_loop) (catch_clause) (if_statement) (template_declaration)] @scope
+(template_declaration [(function_definition) (class_specifier) (struct_specifier)]) @transparent
+(lambda_expression declarator: (_ parameters: (_) @transparent))
+(catch_clause parameters: (_) @transparent)
+
+(class_specifier name: (type_identifier) @definition body: (_))
+(alias_declaration name: (_) @definition)
+(namespace_definition name: (namespace_identifier) @definition)
+(reference_declarator [(identifier) (field_identifier)] @definition)
+(structured_binding_declarator (identifier) @definition)
+(optional_parameter_declaration) @parameter @optional
