@@ -21,6 +21,7 @@ from infill_lsp.lsp.configuration import SECTION, Configuration
 from infill_lsp.lsp.decoding import request_id_in, uri_in
 from infill_lsp.lsp.documents import MAX_CHARACTERS, Documents, path_of
 from infill_lsp.lsp.framing import MAX_MESSAGE_BYTES, TooLarge, read_frames
+from infill_lsp.lsp.next_edits import ACCEPT_COMMAND, InlineEdits
 from infill_lsp.lsp.protocol import InfillProtocol
 from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.model.store.locate import list_models
@@ -67,7 +68,9 @@ class InfillServer(LanguageServer):
             "infill/models": self._models,
             "infill/trace": self._trace,
         }
-        for method, handler in handlers.items():
+        inline_edits = InlineEdits(self._session, self._documents)
+        self.command(ACCEPT_COMMAND)(lambda name: inline_edits.accepted(str(name)))
+        for method, handler in (handlers | inline_edits.handlers).items():
             self._handle(method, handler)
         self._handle(
             types.TEXT_DOCUMENT_INLINE_COMPLETION,

@@ -31,6 +31,10 @@ class Counting:
         if not partial:
             self._last_offer = ""
 
+    def next_edit(self, language: str, *, shown: bool, accepted: bool) -> None:
+        self._language = language
+        self._add(next_edits_shown=shown, next_edits_accepted=accepted)
+
     def flush(self) -> None:
         """In a thread, because another editor may hold the file's lock."""
         pending, self._pending = self._pending, defaultdict(Counter)

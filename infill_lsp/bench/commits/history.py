@@ -93,13 +93,12 @@ def _typable(repository: Repository, id: str, seed: int) -> Commit | None:
 
 
 def _in_file(repository: Repository, id: str, file: str) -> Commit | None:
-    language = _LANGUAGE_IDS.get(PurePosixPath(file).suffix)
-    if not language or _NOT_WRITTEN_HERE.search(file):
+    if not (language := source_language(file)):
         return None
     hunks = repository.hunks(id, file)
     if sum(len(removed) + len(added) for removed, added in hunks) > _MOST_CHANGED_LINES:
         return None
-    old, new = (_source(repository.read(commit, file)) for commit in (f"{id}^", id))
+    old, new = (source_text(repository.read(commit, file)) for commit in (f"{id}^", id))
     if old is None or new is None:
         return None
     old_lines, new_lines = old.split("\n"), new.split("\n")
@@ -113,7 +112,12 @@ def _in_file(repository: Repository, id: str, file: str) -> Commit | None:
     return Commit(repository, id, file, language, old, tuple(sites))
 
 
-def _source(data: bytes) -> str | None:
+def source_language(file: str) -> str | None:
+    """The editors' name for it, if it is source code of the project's own."""
+    return None if _NOT_WRITTEN_HERE.search(file) else _LANGUAGE_IDS.get(PurePosixPath(file).suffix)
+
+
+def source_text(data: bytes) -> str | None:
     """As an editor shows it, or None if no person wrote it or git counts its lines otherwise."""
     text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     if len(data) > _LARGEST_FILE or "\r" in text or _GENERATED.search(text[:1000]):

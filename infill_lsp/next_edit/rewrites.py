@@ -1,0 +1,251 @@
+"""Turns one change into the rules that it may be an example of.
+
+`a.get("k")` to `a["k"]` gives the literal rule, and `.get(X)` to `[X]`, in which the text that
+was carried over may vary. Which of them the user means shows only in later examples.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from infill_lsp.next_edit.changes import Change
+from infill_lsp.next_edit.tokens import (
+    CLOSERS,
+    OPENERS,
+    PIECE,
+    STRING,
+    TOKEN,
+    Hunk,
+    hunks_between,
+    is_word,
+    left_open,
+)
+from infill_lsp.syntax.indentation import indentation
+from infill_lsp.text.edits import common_length
+
+_MOST_HOLES = 3
+_PLAIN = r"""[^()\[\]{}"'\n]"""
+_GROUP = "(?!)"
+for _ in range(3):
+    _GROUP = rf"[(\[{{](?:{_PLAIN}|{STRING}|{_GROUP})*+[)\]}}]"
+_ITEM = rf"(?:(?![,;]){_PLAIN}|{STRING}|{_GROUP})+?"
+_ITEMS = rf"(?:{_PLAIN}|{STRING}|{_GROUP})+?"
+_OPERAND = rf"(?<![\w.$)\]])(?:[\w$]+|{STRING})(?:[.\w$]|->|::|(?=[(\[]){_GROUP})*+"
+_VALUE = re.compile(rf"{STRING}|\b\d[\w.]*")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    pattern: str
+    template: tuple[str | int, ...]
+    """Text, and the numbers of the pattern's groups."""
+    word: str = field(compare=False)
+    """The longest that every match holds or touches, if any."""
+    is_guess: bool = field(default=False, compare=False)
+    """It goes further than one example can show."""
+    is_in_word: bool = field(default=False, compare=False)
+
+    def result(self, match: re.Match[str], indent: str) -> str:
+        return "".join(
+            match[part] if isinstance(part, int) else part.replace("\n", "\n" + indent)
+            for part in self.template
+        )
+
+
+@dataclass(frozen=True)
+class Example:
+    """Where in `change.before` a rewrite was made."""
+
+    change: Change
+    start: int
+    end: int
+    is_partial: bool
+    """The change did something else as well."""
+
+
+@lru_cache(maxsize=128)
+def rewrites_of(change: Change) -> dict[Rewrite, Example]:
+    if change.is_whole_lines:
+        start, end = change.edit.start, change.edit.end
+        return {rule: Example(change, start, end, False) for rule in _of_whole_lines(change)}
+    found: dict[Rewrite, Example] = {}
+    indent = indentation(change.old)
+    for cutter in (TOKEN, PIECE):
+        old, new = _cut(change.old, change.new, cutter)
+        hunks = _independent(old, new)
+        kinds = {(*old[h.start : h.end], "", *new[h.new_start : h.new_end]) for h in hunks}
+        for hunk in dict.fromkeys([_whole(old, new), *(hunks if len(hunks) > 1 else ())]):
+            start = change.lines.start + len("".join(old[: hunk.start]))
+            end = start + len("".join(old[hunk.start : hunk.end]))
+            example = Example(change, start, end, len(kinds) > 1 and hunk != _whole(old, new))
+            rules = (
+                _of_hunk(old, new, hunk, indent) if cutter is TOKEN else _in_word(old, new, hunk)
+            )
+            for rule in rules:
+                found.setdefault(rule, example)
+    return found
+
+
+def _cut(old: str, new: str, cutter: re.Pattern[str]) -> tuple[list[str], list[str]]:
+    """A string that both sides have is one token."""
+    kept = set(re.findall(STRING, old)) & set(re.findall(STRING, new))
+
+    def cut(text: str) -> list[str]:
+        parts = re.split(f"({STRING})", text)
+        return [token for p in parts for token in ([p] if p in kept else cutter.findall(p))]
+
+    return cut(old), cut(new)
+
+
+def _whole(old: list[str], new: list[str]) -> Hunk:
+    start = common_length(old, new)
+    kept = common_length(old[start:][::-1], new[start:][::-1])
+    return Hunk(start, len(old) - kept, start, len(new) - kept)
+
+
+def _independent(old: list[str], new: list[str]) -> list[Hunk]:
+    """Differences belong together if they open and close a bracket, or are next to each other."""
+    merged: list[Hunk] = []
+    for hunk in hunks_between(old, new):
+        if merged:
+            last = merged[-1]
+            was, now = old[last.start : last.end], new[last.new_start : last.new_end]
+            is_open = left_open(was) != left_open(now) or (was.count("'") - now.count("'")) % 2
+            if is_open or len("".join(old[last.end : hunk.start]).strip()) <= 1:
+                merged[-1] = Hunk(last.start, hunk.end, last.new_start, hunk.new_end)
+                continue
+        merged.append(hunk)
+    return merged
+
+
+def _of_hunk(old: list[str], new: list[str], hunk: Hunk, indent: str) -> Iterator[Rewrite]:
+    was, now = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
+    now = [token.replace("\n" + indent, "\n") for token in now]
+    left, right = old[: hunk.start], old[hunk.end :]
+    if not was:
+        yield from _insertions(left, "".join(now), right)
+        return
+    yield Rewrite(_literal(was), ("".join(now),), _longest_word(was))
+    if holes := _carried(was, now):
+        yield _with_holes(was, now, holes, "".join(left[-1:]), "".join(right[:1]))
+    elif len(parts := _VALUE.split("".join(was))) > 1 and (word := _longest_word(was[:1] + parts)):
+        pattern = f"(?:{_VALUE.pattern})".join(_literal(TOKEN.findall(part)) for part in parts)
+        yield Rewrite(pattern, ("".join(now),), word, is_guess=True)
+
+
+def _insertions(left: list[str], text: str, right: list[str]) -> Iterator[Rewrite]:
+    """Nothing is replaced, so a rule holds on to one neighbour, and to the kind of the other."""
+    before, after = _neighbour(left[::-1])[::-1], _neighbour(right)
+    begins_line = not "".join(left).rpartition("\n")[2].strip()
+    behind = rf"(?<={re.escape(''.join(before))})" if len(before) else ""
+    like_before = r"(?<=\w)" if left and is_word(left[-1]) else r"(?<!\w)"
+    like_after = r"(?=\w)" if right and is_word(right[0]) else r"(?!\w)"
+    if begins_line:
+        yield Rewrite(r"^([ \t]*+)(?=\S)", (1, text), "")
+    else:
+        behind = rf"(?<={_literal(before)})" if "\n" not in "".join(before) else behind
+        yield Rewrite(behind + like_after, (text,), _longest_word(before))
+    if after:
+        yield Rewrite(rf"{like_before}(?={_literal(after)})", (text,), _longest_word(after))
+    else:
+        yield Rewrite(r"(?<=\S)$", (text,), "")
+
+
+def _neighbour(tokens: list[str]) -> list[str]:
+    """The first token that is not white space, with the space before it."""
+    return tokens[:2] if tokens and tokens[0].isspace() else tokens[:1]
+
+
+def _in_word(old: list[str], new: list[str], hunk: Hunk) -> Iterator[Rewrite]:
+    """`getName` to `fetchName` may mean `getAge` too."""
+    was, now = "".join(old[hunk.start : hunk.end]), "".join(new[hunk.new_start : hunk.new_end])
+    left, right = "".join(old[: hunk.start][-1:]), "".join(old[hunk.end :][:1])
+    if not (is_word(left) or is_word(right)) or not re.fullmatch(r"\w*", was + now):
+        return
+    if not was:
+        was, now = (left, left + now) if is_word(left) else (right, now + right)
+    if len(was) > 1:
+        start = "(?<![a-zA-Z])" if was[0].islower() else ""
+        end = "(?![a-z])" if was[-1].isalpha() else ""
+        yield Rewrite(start + was + end, (now,), was, is_guess=True, is_in_word=True)
+
+
+def _of_whole_lines(change: Change) -> Iterator[Rewrite]:
+    line = (change.old or change.new).strip()
+    if "\n" in line:
+        return
+    if change.new:
+        # Most new lines are new code. An annotation is the kind that is repeated.
+        is_annotation = line.startswith(("@", "#[", "["))
+        yield Rewrite(r"^([ \t]*+)(?=\S)", (1, line + "\n"), "", is_guess=not is_annotation)
+        return
+    tokens = TOKEN.findall(line)
+    yield Rewrite(rf"^[ \t]*{_literal(tokens)}\n", (), _longest_word(tokens))
+    if call := re.fullmatch(rf"([\w.:!]+){_GROUP}(;?)", line):
+        pattern = rf"^[ \t]*{re.escape(call[1])}{_GROUP}{call[2]}\n"
+        yield Rewrite(pattern, (), _longest_word(TOKEN.findall(call[1])), is_guess=True)
+
+
+def _carried(was: list[str], now: list[str]) -> list[tuple[int, int, int]]:
+    """The expressions that both sides hold, in any order: where in each, and how long."""
+    holes: list[tuple[int, int, int]] = []
+    old, new = [*was], [*now]
+    while len(holes) < _MOST_HOLES:
+        runs = (
+            (at, there, _expression_length(old[at : at + common_length(old[at:], new[there:])]))
+            for at, token in enumerate(old)
+            if is_word(token) or _VALUE.fullmatch(token)
+            for there, other in enumerate(new)
+            if token == other
+        )
+        at, there, size = max(runs, key=lambda run: run[2], default=(0, 0, 0))
+        if not size:
+            break
+        holes.append((at, there, size))
+        old[at : at + size], new[there : there + size] = ["\0"] * size, ["\1"] * size
+    return sorted(holes)
+
+
+def _expression_length(tokens: list[str]) -> int:
+    depth = length = 0
+    for count, token in enumerate(tokens, 1):
+        depth += (token in OPENERS) - (token in CLOSERS)
+        if depth < 0 or "\n" in token:
+            break
+        if not depth and (is_word(token) or token in CLOSERS or _VALUE.fullmatch(token)):
+            length = count
+    return length
+
+
+def _with_holes(
+    was: list[str], now: list[str], holes: list[tuple[int, int, int]], left: str, right: str
+) -> Rewrite:
+    pattern, fixed, done = "", [], 0
+    template: list[str | int] = [*now]
+    for number, (at, there, size) in enumerate(holes, 1):
+        fixed += was[done:at]
+        hole = _ITEM if re.fullmatch(_ITEM, "".join(was[at : at + size])) else _ITEMS
+        if at == 0 and left and left in OPENERS:
+            hole = rf"(?<={re.escape(left)}){hole}"
+        elif at == 0:
+            hole = _OPERAND
+        if at + size == len(was) and right and right in CLOSERS + ",;":
+            hole += rf"(?={re.escape(right)})"
+        elif at + size == len(was):
+            hole = _OPERAND if left.strip() or right or at == 0 else rf"{hole}$"
+        pattern += f"{_literal(was[done:at])}({hole})"
+        template[there : there + size] = [number, *[""] * (size - 1)]
+        done = at + size
+    word = _longest_word(fixed + was[done:])
+    return Rewrite(pattern + _literal(was[done:]), tuple(part for part in template if part), word)
+
+
+def _literal(tokens: list[str]) -> str:
+    body = "".join(r"\n[ \t]*" if token[0] == "\n" else re.escape(token) for token in tokens)
+    start, end = (r"\b" if tokens and is_word(tokens[side]) else "" for side in (0, -1))
+    return start + body + end
+
+
+def _longest_word(texts: list[str]) -> str:
+    return max(re.findall(r"[^\W\d]\w+", " ".join(texts)), key=len, default="")

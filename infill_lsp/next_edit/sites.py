@@ -1,0 +1,116 @@
+"""Where a rewrite would apply again, and how like its examples each place is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from infill_lsp.next_edit.rewrites import Example, Rewrite
+from infill_lsp.next_edit.tokens import CLOSERS, LONGEST_LINE, OPENERS, is_word, lines_around
+from infill_lsp.text.edits import TextEdit
+
+_MOST_LINES = 120
+_NEAR = 120
+_SOLID = re.compile(r"\w+|\S")
+_COMMENT = re.compile(r"(?:^\s*\*|//|/\*|(?:^|\s)# )")
+
+Traits = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Site:
+    edit: TextEdit
+    traits: Traits
+    words: frozenset[str]
+    """Of its line."""
+
+
+@lru_cache(maxsize=512)
+def site_of(example: Example) -> Site:
+    return _site(example.change.before.text, TextEdit(example.start, example.end, ""))
+
+
+def shared_traits(examples: list[Example]) -> Traits:
+    first, *others = (site_of(example).traits for example in examples)
+    return {name: value for name, value in first.items() if all(o[name] == value for o in others)}
+
+
+def find_sites(rewrite: Rewrite, shared: Traits, text: str, near: int) -> Iterator[Site]:
+    """In the nearest lines that hold the rule's word, or else a word from around its examples."""
+    clues = [
+        shared.get(name, "") for name in ("callee", "head", "left", "right", "left2", "right2")
+    ]
+    words = [rewrite.word] if rewrite.word else [*filter(is_word, clues)]
+    pattern = re.compile(rewrite.pattern, re.MULTILINE)
+    clue = re.compile("|".join(map(re.escape, words)) if words else r"\S.*")
+    lines = {lines_around(text, found.start(), found.start()) for found in clue.finditer(text)}
+    count = 0
+    for start, end in sorted(lines, key=lambda line: abs(line[0] - near)):
+        if end - start > LONGEST_LINE:
+            continue
+        first, last = start, end
+        for _ in range(rewrite.pattern.count(r"\n[ \t]*")):
+            first, last = lines_around(text, max(first - 1, 0), min(last + 1, len(text)))
+        if last - first > 4 * LONGEST_LINE:
+            continue
+        matches = [m for m in pattern.finditer(text, first, last + 1) if m.start() <= last]
+        for match in matches:
+            line = text[slice(*lines_around(text, match.start(), match.start()))]
+            edit = TextEdit(*match.span(), rewrite.result(match, line[: -len(line.lstrip())]))
+            if not _is_made(text, edit):
+                yield _site(text, edit)
+        if (count := count + bool(matches)) > _MOST_LINES:
+            return
+
+
+def _is_made(text: str, edit: TextEdit) -> bool:
+    """Is the new text there already? `f` to `a.f` must not go on to `a.a.f`."""
+    old, new = text[edit.start : edit.end], edit.text
+    if old and new.startswith(old) and old.isspace():
+        old, new, edit = "", new[len(old) :], TextEdit(edit.end, edit.end, "")
+    if not old:
+        start, end = lines_around(text, edit.start, edit.end)
+        above = text[max(start - _NEAR, 0) : start] if "\n" in new else ""
+        if len(new.strip()) > 2:
+            return new.strip() in above.rstrip().rpartition("\n")[2] + text[start:end]
+        return text.startswith(new, edit.start) or text.endswith(new, 0, edit.start)
+    at = new.find(old)
+    return 0 <= at <= edit.start and text.startswith(new, edit.start - at)
+
+
+def _site(text: str, edit: TextEdit) -> Site:
+    start, end = lines_around(
+        text, edit.start, edit.end - (text[edit.start : edit.end][-1:] == "\n")
+    )
+    before, after, line = text[start : edit.start], text[edit.end : end], text[start:end]
+    left = ["", "", *_SOLID.findall(before)]
+    right = [*_SOLID.findall(after), "", ""]
+    tokens = _SOLID.findall(line) or [""]
+    traits = {
+        "left": left[-1],
+        "left2": left[-2],
+        "right": right[0],
+        "right2": right[1],
+        "old": text[edit.start : edit.end].strip(),
+        "callee": _callee(left),
+        "head": tokens[0],
+        "tail": tokens[-1],
+        "indent": line[: len(line) - len(line.lstrip())],
+        "shape": "".join("w" if is_word(token) else token for token in tokens[:5]),
+        "kind": "comment" if _COMMENT.search(before) else "string" * _is_quoted(before),
+    }
+    return Site(edit, traits, frozenset(tokens))
+
+
+def _is_quoted(before: str) -> bool:
+    return any(before.count(quote) % 2 for quote in "\"'`")
+
+
+def _callee(left: list[str]) -> str:
+    """The word before the innermost open bracket."""
+    depth = 0
+    for index in reversed(range(2, len(left))):
+        depth += (left[index] in CLOSERS) - (left[index] in OPENERS)
+        if depth < 0:
+            return left[index - 1]
+    return ""

@@ -1,0 +1,47 @@
+"""Cuts a few lines into words and signs, in any language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+LONGEST_LINE = 400
+OPENERS, CLOSERS = "([{", ")]}"
+STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\'"""
+
+_SIGNS = r"\n[ \t]*|[ \t]+|->|=>|::|[=!]==?|[<>:+\-]=|&&|\|\||."
+TOKEN = re.compile(rf"\w+|{_SIGNS}")
+# The parts of `parseURL` and `parse_url`.
+PIECE = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|{_SIGNS}")
+
+
+class Hunk(NamedTuple):
+    """Tokens `start` to `end` of the old text become `new_start` to `new_end` of the new."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+def is_word(token: str) -> bool:
+    return token[:1].isalnum() or token[:1] == "_"
+
+
+def lines_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """From the start of one offset's line to the end of another's."""
+    last = text.find("\n", end)
+    return text.rfind("\n", 0, start) + 1, len(text) if last < 0 else last
+
+
+def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
+    opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [Hunk(*span) for kind, *span in opcodes if kind != "equal"]
+
+
+def left_open(tokens: Iterable[str]) -> tuple[int, ...]:
+    """How many brackets of each kind, and of double quotes, lack their partner."""
+    counts = Counter(tokens)
+    pairs = zip(OPENERS, CLOSERS, strict=True)
+    return (*(counts[opener] - counts[closer] for opener, closer in pairs), counts['"'] % 2)

@@ -1,0 +1,64 @@
+"""Copilot's messages, over stdio."""
+
+import pytest
+from support.command import infill_json
+from support.lsp_client import Client, offset_at
+
+METHOD = "textDocument/copilotInlineEdit"
+
+
+def edits(buffer, **version):
+    document = {"uri": buffer.uri, **version}
+    return buffer.client.call(METHOD, textDocument=document, position=buffer.position())["edits"]
+
+
+def accept(buffer, item):
+    client, ends = buffer.client, item["range"].values()
+    start, end = (offset_at(buffer.text, one, client.encoding) for one in ends)
+    assert buffer.text[start:end] == item["oldText"]
+    client.notify("textDocument/didShowInlineEdit", item=item)
+    buffer.edit(start, end, item["text"])
+    client.call("workspace/executeCommand", **item["command"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "start", "line_end"), [("utf-16", "\ufeff", "\r\n"), ("utf-8", "", "\n")]
+)
+def test_a_rename_is_accepted_across_files_and_counted(
+    greeter, tmp_path, encoding, start, line_end
+):
+    text = f"{start}nn▮ = 1; f('😀', nn)\nprint('é', nn)\n".replace("\n", line_end)
+    (other := tmp_path / "b.py").write_bytes("\ufeff'😀'; from a import nn as m\r\n".encode())
+    with Client({"model": greeter}, encoding, root=tmp_path) as client:
+        buffer = client.open(text, (tmp_path / "a.py").as_uri())
+        buffer.type("_2")
+        assert edits(buffer, version=0) == []
+        for version in (1, 2):
+            found = edits(buffer, version=version)
+            assert found == edits(buffer)
+            assert found[0]["textDocument"] == {"uri": buffer.uri, "version": version}
+            accept(buffer, found[0])
+        assert buffer.text == text.replace("▮", "").replace("nn", "nn_2")
+        (item,) = edits(buffer)
+        assert item["textDocument"] == {"uri": other.as_uri(), "version": None}
+        assert item["range"]["start"] == {"line": 0, "character": 20 + 2 * (encoding == "utf-8")}
+        client.notify("textDocument/didShowInlineEdit", item=item)
+        client.notify("textDocument/didShowInlineEdit", item=item)
+        client.notify("infill/dismissedEdit", item=item)
+        assert edits(buffer) == []
+    stats = infill_json("stats")
+    assert (stats["next_edits_shown"], stats["next_edits_accepted"]) == (3, 2)
+
+
+def test_odd_messages_do_no_harm(greeter):
+    with Client({"model": greeter}) as client:
+        buffer = client.open("▮")
+        document = {"uri": buffer.uri}
+        for params in ({}, {"textDocument": document, "position": {"line": "a", "character": -1}}):
+            assert client.reply_to(client.request(METHOD, **params))["error"]["code"] == -32602
+        for item in (None, {}, {"command": {"arguments": []}}, {"command": {"arguments": [[]]}}):
+            client.notify("textDocument/didShowInlineEdit", item=item)
+            client.notify("infill/dismissedEdit", item=item)
+        client.notify("textDocument/didFocus")
+        buffer.uri = "file:///never/opened.py"
+        assert edits(buffer) == []

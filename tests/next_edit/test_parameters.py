@@ -1,0 +1,68 @@
+import pytest
+from support.editing import Person
+from support.scripted import scripted_session, text_of
+
+PYTHON = "def f({}):\n    pass\n\ndef g(ctx):\n    f({})\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "call", "followed"),
+    [
+        ("a, b, c", "a, c", "1, h(2, 3), 4", "1, 4"),
+        ("a", "", "1", ""),
+        ("a, b", "b, a", "1, [2, 3]", "[2, 3], 1"),
+        ("a, b", "a", "1, b=2", "1"),
+        ("a, b", "b, a", "a=1, b=2", None),
+        ("a, b", "a", "*both", None),
+        ("a", "ctx, a", "1", "ctx, 1"),
+        ("", "ctx", "", "ctx"),
+        ("a", "a, ctx", "a=1", "a=1, ctx=ctx"),
+        ("a", "a, b=0", "1", None),
+        ("a", "a, b", "1", None),
+        ("a, b", "b, a", "\n        1,\n        2,\n    ", "\n        2,\n        1,\n    "),
+    ],
+)
+async def test_a_call_follows_without_a_model(tmp_path, old, new, call, followed):
+    person = Person(tmp_path, {"a.py": PYTHON.format(old, call)})
+    person.change(f"f({old}):", f"f({new}):")
+    person.offset = 0
+    await person.tab_to_the_end()
+    assert person.text == PYTHON.format(new, call if followed is None else followed)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new"),
+    [
+        ("a.py", "class A:\n  def f(self, {}): ...\n  def g(self): self.f({})\n", "a, b", "b"),
+        ("a.ts", "const f = ({}) => 1;\nf({});\n", "a: A, b: B", "b: B"),
+        ("a.go", "package p\nfunc f({}) {{}}\nfunc g() {{ f({}) }}\n", "a, b int", "b int"),
+        ("a.rs", "fn f({}) {{}}\nfn g() {{ f({}); }}\n", "a: u8, b: u8", "b: u8"),
+        ("A.java", "class A {{\nvoid f({}) {{}}\nvoid g() {{ f({}); }} }}\n", "A a, B b", "B b"),
+        ("a.c", "void f({}) {{}}\nvoid g(void) {{ f({}); }}\n", "int a, char *b", "char *b"),
+    ],
+)
+async def test_a_parameter_is_removed(tmp_path, name, text, old, new):
+    person = Person(tmp_path, {name: text.format(old, "1, 2")})
+    person.change(old, new)
+    await person.tab_to_the_end()
+    assert person.text == text.format(new, "2")
+
+
+async def test_calls_in_another_file_follow_once(tmp_path):
+    user = "from a import area\narea(1, 2)\narea(3, 4)\n"
+    person = Person(tmp_path, {"a.py": "def area(w, h): ...\n", "b.py": user})
+    person.change("w, h", "h, w")
+    await person.tab_to_the_end()
+    assert person.text_of("b.py") == "from a import area\narea(2, 1)\narea(4, 3)\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "line"),
+    [(' h("a,b", 2))\nmore', 'f(1, h("a,b", 2))'), (" 2", "f(1, 2)"), ([(" 2", 0.01)], None)],
+)
+async def test_the_model_writes_a_new_argument(tmp_path, script, line):
+    driver = scripted_session(script, work_ahead="always")
+    person = Person(tmp_path, {"a.py": PYTHON.format("a", "1")}, driver.session)
+    person.change("f(a):", "f(a, size):")
+    assert await person.offered_line() == line
+    assert "def f(a, size):" in text_of(driver.engine.prompts[0])

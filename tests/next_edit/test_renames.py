@@ -1,0 +1,102 @@
+import pytest
+from support.editing import Person
+
+# `old` is renamed at its first place. Each `OLD` is a namesake, which must stay.
+PROJECTS = {
+    "a local": {"a.py": "def f(old):\n    return old + old\n\ndef g(OLD):\n    return OLD\n"},
+    "comments and strings": {"a.py": "old = 1\nprint('OLD', old)  # OLD\nf'{old} é'\n"},
+    "a keyword argument": {"a.py": "def f(old):\n    return old\n\nf(old=1)\ng(OLD=1)\n"},
+    "an import": {"a.py": "import numpy as old\nold.sum()\n", "b.py": "import n as OLD\nOLD\n"},
+    "a field": {
+        "a.py": "class A:\n  def f(self):\n    self.old = 1\n    return self.old\n"
+        "class B:\n  def f(self):\n    self.OLD = 2\n"
+    },
+    "python modules": {
+        "lib.py": "def old():\n    return old()\n",
+        "b.py": "from lib import old\nold()\nold()\ndef f(OLD):\n    return OLD\n",
+        "c.py": "import lib\nimport other\nlib.old()\nother.OLD()\n",
+        "d.py": "from other import OLD\nOLD()\n",
+        "e.py": "def OLD():\n    pass\nOLD()\n",
+        "f.py": "from lib import old as g\ng()\n",
+        "g.js": "OLD()\n",
+    },
+    "typescript": {
+        "lib.ts": "export function old() {}\n",
+        "b.tsx": "import { old } from './lib';\nconst a = old();\n",
+        "c.js": "import * as all from './lib.js';\nall.old();\nOLD();\n",
+    },
+    "go": {
+        "p/a.go": "package p\n\nfunc old() {}\n",
+        "p/b.go": "package p\n\nfunc f() { old() }\nfunc g(OLD int) int { return OLD }\n",
+        "q/c.go": "package q\n\nfunc f() { OLD() }\n",
+    },
+    "rust": {
+        "lib/util.rs": "pub struct old;\nimpl old {}\n",
+        "main.rs": "use util::old;\nfn f(a: old) { let b = util::old; }\n",
+    },
+    "java": {"old.java": "class old {\n  old() {}\n}\n", "B.java": "class B { old a; }\n"},
+    "c": {
+        "a.c": "int old(void) { return 1; }\n",
+        "a.h": "int old(void);\n",
+        "b.c": '#include "a.h"\nint f(void) { return old(); }\n',
+        "c.c": "static int OLD;\nint g(void) { return OLD; }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("files", PROJECTS.values(), ids=PROJECTS)
+async def test_tab_renames_the_uses_and_no_namesake(tmp_path, files):
+    person = Person(tmp_path, {name: text.replace("OLD", "old") for name, text in files.items()})
+    person.change("old", "fresh")
+    await person.tab_to_the_end()
+    for name, text in files.items():
+        assert person.text_of(name) == text.replace("old", "fresh").replace("OLD", "old")
+
+
+async def test_a_shorthand_keeps_its_key(tmp_path):
+    person = Person(tmp_path, {"a.js": "const n = 1;\nf({ n });\n"})
+    person.change("n =", "size =")
+    assert await person.offered_line() == "f({ n: size });"
+
+
+async def test_a_telling_method_name_is_followed_through_any_object(tmp_path):
+    text = (
+        "class A:\n    def get_total(self): ...\n    def get(self): ...\na.get_total()\nd.get()\n"
+    )
+    person = Person(tmp_path, {"a.py": text})
+    person.change("get_total", "total")
+    assert await person.tab_to_the_end() == 1
+    person.change("get(self", "fetch(self")
+    assert await person.ask() is None
+
+
+async def test_a_rename_may_begin_at_a_use(tmp_path):
+    person = Person(tmp_path, {"a.py": "def f(a):\n    g(a)\n    return a\n"})
+    person.change("g(a)", "g(b)")
+    await person.tab_to_the_end()
+    assert person.text == "def f(b):\n    g(b)\n    return b\n"
+
+
+async def test_using_another_variable_is_no_rename(tmp_path):
+    person = Person(tmp_path, {"a.py": "def f(a, b):\n    g(a)\n    return a\n"})
+    person.change("g(a)", "g(b)")
+    assert await person.ask() is None
+
+
+async def test_this_file_comes_first_then_open_ones_and_never_an_ignored_one(tmp_path):
+    user = "from a import old\n"
+    files = {"a.py": "def old(): ...\nold()\n", "b.py": user, "y.py": user, "z.py": user}
+    person = Person(tmp_path, {**files, ".infillignore": "y.py\n"})
+    person.open("z.py")
+    person.open("a.py")
+    person.change("old", "fresh")
+    assert [(await person.tab()).document.path.name for _ in "123"] == ["a.py", "z.py", "b.py"]
+    assert await person.ask() is None
+
+
+async def test_a_long_rename_does_not_turn_into_a_rewrite(tmp_path):
+    other = "def g(old):\n" + "    use(old)\n" * 3
+    person = Person(tmp_path, {"a.py": "def f(old):\n" + "    use(old)\n" * 80 + other})
+    person.change("old", "fresh")
+    assert await person.tab_to_the_end() == 80
+    assert person.text.endswith(other)

@@ -1,0 +1,67 @@
+import pytest
+from support.editing import Person
+
+# Each line's old and new text. The user changes the first two by hand.
+JOBS = {
+    "a call": ("a.py", "print({})", "log.info({})"),
+    "a part that varies": ("a.py", 'v = a.get("{}")', 'v = a["{}"]'),
+    "moved parts": (
+        "a.py",
+        "self.assertEqual({0}.size, f({0}, 1))",
+        "assert {0}.size == f({0}, 1)",
+    ),
+    "swapped arguments": ("a.go", "assert.Equal(t, {}.n, 200)", "assert.Equal(t, 200, {}.n)"),
+    "a keyword": ("A.java", "int {};", "private final int {};"),
+    "an annotation": ("a.py", "def {}(self): ...", "def {}(self) -> None: ..."),
+    "a line above": ("A.java", "public void {}() {{}}", "@Test\npublic void {}() {{}}"),
+    "a deletion": ("a.py", "run({}, debug=True)", "run({})"),
+    "a wrapper": ("a.js", "send({});", "send(String({}));"),
+    "a part of a name": ("a.py", "user.get_{}()", "user.fetch_{}()"),
+    "no grammar": ("a.conf", "{} = yes", "{} = enabled"),
+}
+NAMES = ("alpha", "beta", "gamma", "delta")
+
+
+@pytest.mark.parametrize(("file", "old", "new"), JOBS.values(), ids=JOBS)
+async def test_two_examples_need_no_model(tmp_path, file, old, new):
+    def text(form):
+        lines = "".join(f"{form.format(name)}\n\n" for name in NAMES)
+        return f"class A {{\n{lines}}}\n" if file == "A.java" else lines
+
+    person = Person(tmp_path, {file: text(old)})
+    for name in NAMES[:2]:
+        person.change(old.format(name), new.format(name))
+    await person.tab_to_the_end()
+    assert person.text == text(new)
+
+
+async def test_the_same_kind_of_line_is_deleted(tmp_path):
+    person = Person(tmp_path, {"a.py": "".join(f"{n} = 1\nprint({n})\n" for n in NAMES)})
+    for name in NAMES[:2]:
+        person.change(f"print({name})\n", "")
+    await person.tab_to_the_end()
+    assert person.text == "".join(f"{name} = 1\n" for name in NAMES)
+
+
+async def test_a_varying_part_is_one_argument_if_it_was_in_the_examples(tmp_path):
+    person = Person(tmp_path, {"a.py": "d.get(a)\nd.get(b)\nd.get(c, 0)\nd.get(f(1, 2))\n"})
+    person.change("d.get(a)", "d[a]")
+    person.change("d.get(b)", "d[b]")
+    await person.tab_to_the_end()
+    assert person.text == "d[a]\nd[b]\nd.get(c, 0)\nd[f(1, 2)]\n"
+
+
+async def test_what_is_rewritten_already_is_left(tmp_path):
+    person = Person(tmp_path, {"a.py": "x = join(a)\nx = join(b)\nx = path.join(c)\n"})
+    person.change("join(a", "path.join(a")
+    person.change("join(b", "path.join(b")
+    assert await person.ask() is None
+
+
+async def test_a_rewrite_goes_on_in_another_file(tmp_path):
+    lines = "".join(f"old_logger.warn({name})\n" for name in NAMES)
+    person = Person(tmp_path, {"a.py": lines, "b.py": "old_logger.warn(e)\n"})
+    for name in NAMES[:2]:
+        person.change(f"old_logger.warn({name})", f"log.warning({name})")
+    await person.tab_to_the_end()
+    assert person.text_of("b.py") == "log.warning(e)\n"
