@@ -67,6 +67,7 @@ def _defined(file: File) -> set[str]:
 def _foreign_names(file: File, names: Names, definers: Counter[str]) -> set[str]:
     """Names that its imports, its includes or its package define, and it does not."""
     paths = set(names.visible(file))
+    names.files.searches_left = len(file.symbols.imports)
     for item in file.symbols.imports:
         found = names.find(bound_name(item, file.language), file)
         files = found.files if isinstance(found, Module) else [one.file for one in found]

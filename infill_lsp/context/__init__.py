@@ -3,10 +3,9 @@
 `gather` takes one snippet from each of `SOURCES` in turn, and the caller fills its budget in that
 order. A source is a function from a `Site` to its snippets, best first:
 
-    def changelog(site: Site) -> Iterator[Snippet]:
-        if root := site.cursor.root:
-            if text := site.workspace.read(root / "CHANGES.md", root):
-                yield Snippet("CHANGES.md", text[:300])
+    def fixtures(site: Site) -> Iterator[Snippet]:
+        file = site.files[site.file.path.with_name("conftest.py")]
+        yield from listed(site, (Found(file, one) for one in top_level(file)), room=300)
 
 `excerpts` quote code as it stands, and `definitions` list signatures. For `cart.total(▮`, the
 latter work like this:

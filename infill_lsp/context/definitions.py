@@ -85,11 +85,13 @@ def nearby_types(site: Site) -> Iterator[Snippet]:
     """The members of what the lines around the cursor work with."""
     receivers: dict[Receiver, None] = {}
     for name in islice(site.nearby, _NAMES_FOLLOWED):
-        for found in site.receivers.definitions((name,), site.file, site.line)[:1]:
-            kinds = site.receivers.type_of(found), *site.receivers.mentioned(found)
+        # Many of these are keywords, or words of a comment, and not worth a search.
+        found = site.receivers.meaning(name, site.file, site.line, search=False)
+        if isinstance(found, Module):
+            receivers[found] = None
+        elif found:
+            kinds = site.receivers.type_of(found[0]), *site.receivers.mentioned(found[0])
             receivers |= dict.fromkeys(filter(None, kinds))
-        if import_of(name, site.file) and (one := site.receivers.receiver((name,), site.file, 0)):
-            receivers[one] = None
     for receiver in receivers:
         members = ranked(site, site.receivers.members(receiver))
         yield from listed(

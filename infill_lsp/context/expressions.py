@@ -53,12 +53,13 @@ def _last_chain(flat: str) -> Chain:
 def open_calls(text: str) -> list[Chain]:
     """What is being called or constructed where `text` ends, innermost first."""
     flat, calls = _flattened(text), []
-    for opening in reversed([*re.finditer(r"\(|(?<=[\w\0]) ?\{", flat)]):
-        chain = _last_chain(flat[: opening.start()].rstrip("\0!"))
-        # A brace after a call opens a block, and after a capitalised name a literal.
-        if opening[0] == "(" or (flat[opening.start() - 1] != "\0" and chain[-1][:1].isupper()):
+    for opening in reversed([*re.finditer(r"[({]", flat)]):
+        before = flat[: opening.start()].rstrip()
+        chain = _last_chain(before.rstrip("\0!"))
+        # A brace opens a literal after a type's name or as an argument, and otherwise a block.
+        if opening[0] == "(" or (before[-1:] != "\0" and chain[-1][:1].isupper()):
             calls.append(chain)
-        else:
+        elif not before.endswith(("(", ",")):
             break
     return [chain for chain in calls if chain[-1]]
 

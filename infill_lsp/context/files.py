@@ -13,6 +13,8 @@ from infill_lsp.syntax.symbols import Definition, Symbols, symbols_of
 from infill_lsp.workspace.workspace import Workspace
 
 _FILES_REMEMBERED = 256
+# A search for a name of some library goes through the whole project in vain.
+_SEARCHES = 4
 
 _parsed = lru_cache(_FILES_REMEMBERED)(symbols_of)
 _modules: WeakKeyDictionary[Workspace, dict[tuple[Path, Language], tuple[Sequence[Path], Modules]]]
@@ -50,6 +52,7 @@ class Files:
         self._here = here
         self._language = language
         self._read: dict[Path, File] = {}
+        self.searches_left = _SEARCHES
 
     def add(self, file: File) -> None:
         self._read[file.path] = file
@@ -71,11 +74,18 @@ class Files:
         is_package = conventions_of(self._language).siblings
         return self._modules.siblings(path) if is_package and self._modules else []
 
-    def holding(self, name: str, near: Path) -> Iterator[Path]:
-        """The files of this language, or of its family, in which the name occurs."""
+    def holding(self, name: str) -> Iterator[Path]:
+        """The files that may define it: those named after it, then the nearest that hold it."""
+        if not self._root or not self._modules:
+            return
+        yield from self._modules.named_after(name)
+        if self.searches_left <= 0:
+            return
+        self.searches_left -= 1
         family = conventions_of(self._language).family
-        paths = self._workspace.rank([name], self._root, near)[0] if self._root else ()
-        return (path for path in paths if language_of_file(path.name).name in family)
+        for path in self._workspace.files_with(name, self._root, self._here):
+            if language_of_file(path.name).name in family:
+                yield path
 
     @cached_property
     def _modules(self) -> Modules | None:

@@ -36,6 +36,11 @@ def bound_name(item: Import, language: Language) -> str:
     return item.alias or item.name or "".join(parts_of(item.module, language)[-1:])
 
 
+def plain(name: str) -> str:
+    """The class `LineItem` is often in `line_item.rb`."""
+    return name.lower().replace("_", "")
+
+
 class Modules:
     """The files of one project that a language may use."""
 
@@ -46,12 +51,14 @@ class Modules:
         self._files: dict[str, dict[_Parts, list[Path]]] = defaultdict(lambda: defaultdict(list))
         self._folders: dict[str, dict[_Parts, list[Path]]] = defaultdict(lambda: defaultdict(list))
         self._named: dict[tuple[str, str, Path], list[Path]] = {}
+        self._by_word: dict[str, list[Path]] = defaultdict(list)
         for path in files:
             if language_of_file(path.name).name not in conventions.family:
                 continue
             folder, stem = path.parts[:-1], path.name.partition(".d.")[0]
             stem = path.stem if stem == path.name else stem
             self._folders[folder[-1]][folder].append(path)
+            self._by_word[plain(stem)].append(path)
             for name in (path.name, stem):
                 self._files[name][(*folder, name)].append(path)
             if stem in conventions.indexes:
@@ -69,6 +76,9 @@ class Modules:
             if one != path
         ]
         return sorted(found, key=lambda one: (one.parent != path.parent, one))
+
+    def named_after(self, name: str) -> list[Path]:
+        return self._by_word.get(plain(name), [])
 
     def named_by(self, item: Import, importer: Path) -> list[Path]:
         key = item.module, item.name, importer
@@ -119,8 +129,8 @@ class Modules:
             places = {**folders, **places} if conventions.dotted else folders
 
         def fit(place: _Parts) -> tuple[int, int]:
-            shared = common_length(place[::-1], parts[::-1])
-            top, near = place[:-shared], common_length(place, importer.parts)
+            shared = _common_length(place[::-1], parts[::-1])
+            top, near = place[:-shared], _common_length(place, importer.parts)
             is_at_a_root = near >= len(top) or top[-1] in conventions.roots
             is_below = top == (*importer.parts[:-1], importer.stem)
             if shared == len(parts):
@@ -146,5 +156,5 @@ def _literal_end(expression: str) -> str:
     return path.partition("/")[2] if found[2] else path.lstrip("/")
 
 
-def common_length(first: _Parts, second: _Parts) -> int:
+def _common_length(first: _Parts, second: _Parts) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, second)))

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from infill_lsp.context.conventions import conventions_of
 from infill_lsp.context.files import File, Files
-from infill_lsp.context.modules import bound_name, common_length, parts_of
+from infill_lsp.context.modules import bound_name, parts_of, plain
 from infill_lsp.syntax.imports import Import
 from infill_lsp.syntax.symbols import Definition, Kind
 
 _MOST_VISIBLE = 100
-_MOST_SEARCHED = 16
-_MOST_CONSIDERED = 2000
+_MOST_SEARCHED = 24
 _REEXPORTS = 3
 
 
@@ -58,10 +57,8 @@ class Names:
         else:
             found = imported
         if search and not found:
-            paths = islice(self.files.holding(name, file.path), _MOST_CONSIDERED)
-            here = file.path.parts
-            nearest = sorted(paths, key=lambda path: (-common_length(path.parts, here), path))
-            found = defined(name, islice(self._likeliest(name, nearest), _MOST_SEARCHED))
+            paths = islice(self.files.holding(name), _MOST_SEARCHED)
+            found = defined(name, map(self.files.__getitem__, paths))
         return found or (Module(()) if item else [])
 
     def imported(self, item: Import, file: File, depth: int = 0) -> list[Found] | Module:
@@ -108,11 +105,10 @@ class Names:
 
     def _likeliest(self, name: str, paths: list[Path]) -> Iterator[File]:
         """A file is often named after what it defines, and a test defines little for others."""
-        word = name.lower().replace("_", "")
+        word = plain(name)
 
         def unlikely(path: Path) -> tuple[bool, bool]:
-            stem = path.name.partition(".")[0].lower().replace("_", "")
-            return stem != word, is_test(path)
+            return plain(path.name.partition(".")[0]) != word, is_test(path)
 
         return map(self.files.__getitem__, sorted(paths, key=unlikely)[:_MOST_VISIBLE])
 

@@ -48,7 +48,7 @@ class Receivers:
             return []
         *before, name = chain
         if not before:
-            return self._first(name, file, line)
+            return self.meaning(name, file, line)
         receiver = self.receiver(tuple(before), file, line)
         if isinstance(receiver, Module):
             if found := self._names.exported(name, receiver.files):
@@ -63,7 +63,7 @@ class Receivers:
 
     def _qualified(self, path: Chain, name: str, file: File, line: int) -> list[Found]:
         """A name behind a module's path or a namespace, which need not have been imported."""
-        if self._first(path[0], file, line):
+        if self.meaning(path[0], file, line, search=False):
             return []
         modules = self._names.files.named_by(Import("", line, "/".join(path)), file.path)
         found = self._names.exported(name, map(self._names.files.__getitem__, modules))
@@ -72,7 +72,10 @@ class Receivers:
             return [] if isinstance(named, Module) else named
         return found
 
-    def _first(self, name: str, file: File, line: int) -> list[Found] | Module:
+    def meaning(
+        self, name: str, file: File, line: int, *, search: bool = True
+    ) -> list[Found] | Module:
+        """A local, a member of the enclosing type, or else a name of the file's top level."""
         owner = enclosing_type(file, line)
         if name in conventions_of(file.language).selves:
             return self._names.find(owner, file) if owner else []
@@ -87,7 +90,7 @@ class Receivers:
         if enclosing and not isinstance(enclosing, Module) and conventions_of(file.language).search:
             own = [one for one in self.members(enclosing[0]) if one.definition.name == name]
         # A constructor has its type's name.
-        return own if own and name != owner else self._names.find(name, file)
+        return own if own and name != owner else self._names.find(name, file, search=search)
 
     def type_of(self, found: Found) -> Receiver | None:
         """The type that it is, has or returns."""
@@ -155,7 +158,9 @@ class Receivers:
         name, files = kind.definition.name, [kind.file]
         if conventions_of(kind.file.language).members:
             siblings = self._names.files.siblings(kind.file.path)
-            paths = siblings or [*islice(self._names.files.holding(name, kind.file.path), 100)]
+            paths = siblings or dict.fromkeys(
+                islice(self._names.files.holding(name), _FILES_OF_A_TYPE)
+            )
             others = (self._names.files[path] for path in paths if not is_test(path))
             holding = (file for file in others if file is not kind.file and name in file.text)
             # Another type of the same name has members of its own.

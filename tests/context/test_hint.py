@@ -78,6 +78,8 @@ CART = "from shop import Cart\n"
             "export const total = (a: number): number =>\n",
         ),
         ("ts", "import * as l from './lib'\nl.outer(▮", "export function inner(b: string)\n"),
+        ("ts", "import main from './lib/b'\nmain(() => {\n  ▮", None),
+        ("ts", "import main from './lib/b'\nmain(1, {\n  ▮", "export default function main(c)\n"),
         ("ts", "import main from './lib/b'\nmain(▮", "export default function main(c)\n"),
         ("java", "class A {\n  void f(Cart c) {\n    c.▮\n  }\n}", "void save()\n"),
         ("java", "class A {\n  Object c = new Cart(▮);\n}", "Cart(int a)\n"),
