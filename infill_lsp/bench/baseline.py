@@ -26,11 +26,13 @@ TUNED_WINDOW = Window(16, 2)
 """Small enough for a few CPU cores to answer while a line is being typed."""
 
 
-async def start_baseline(profile: Profile, settings: Settings, *, gpu: bool) -> EmbeddedEngine:
+async def start_baseline(
+    profile: Profile, settings: Settings, *, gpu: bool, batch_size: int = 1024
+) -> EmbeddedEngine:
     """The batch size matters: /infill cuts the prompt to it."""
     # These two are llama-server's defaults.
     overrides = {"slot_prompt_similarity": 0.1, "cache_ram_mib": 8192}
-    settings = replace(settings, batch_size=1024)
+    settings = replace(settings, batch_size=batch_size)
     return await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=False, overrides=overrides)
 
 

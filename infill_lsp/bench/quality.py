@@ -56,13 +56,20 @@ class QualityRun:
         """An answer is reused only for the same model, settings and text."""
         header = self._profile.header
         neutral = replace(self._settings, model=None, threads=-1)
-        setup = (header.path.name, header.file_size, self._seed if arm == BASELINE else neutral)
+        request = (self._seed, neutral.prompt_tokens) if arm == BASELINE else neutral
+        setup = (header.path.name, header.file_size, request)
         return f"{arm} {hashlib.sha256(repr(setup).encode()).hexdigest()[:12]} {case.fingerprint}"
 
     @asynccontextmanager
     async def _asker(self, arm: str) -> AsyncIterator[Ask]:
         if arm == BASELINE:
-            baseline = await start_baseline(self._profile, self._settings, gpu=self._gpu)
+            # The server cuts the plugin's request to one batch, so both sides get the same room.
+            baseline = await start_baseline(
+                self._profile,
+                self._settings,
+                gpu=self._gpu,
+                batch_size=self._settings.prompt_tokens,
+            )
 
             async def ask(case: Case) -> Answer:
                 text, _ = await ask_baseline(baseline, case.cursor, self._seed)

@@ -63,6 +63,7 @@ def _line_figures(arm: str, answers: Answers, results: Results) -> dict[str, Est
         figures["right / baseline"] = _versus(answers, _right, baseline, _first_line_right)
     if arm == PREPARED and WINDOW in results:
         figures["exact - window"] = _gain(answers, results[WINDOW], _exact_line)
+        figures["exact / window"] = _versus(answers, _exact_line, results[WINDOW], _exact_line)
     return figures
 
 

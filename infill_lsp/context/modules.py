@@ -57,21 +57,26 @@ class Modules:
                 continue
             folder, stem = path.parts[:-1], path.name.partition(".d.")[0]
             stem = path.stem if stem == path.name else stem
-            self._folders[folder[-1]][folder].append(path)
+            package = self._package(path)
+            self._folders[package[-1]][package].append(path)
             self._by_word[plain(stem)].append(path)
             for name in (path.name, stem):
                 self._files[name][(*folder, name)].append(path)
             if stem in conventions.indexes:
                 self._files[folder[-1]][folder].append(path)
 
+    def _package(self, path: Path) -> _Parts:
+        """A C# project's folder is named like its namespace: `Acme.Shop`."""
+        folder = path.parts[:-1]
+        return tuple(".".join(folder).split(".")) if self._conventions.dotted else folder
+
     def siblings(self, path: Path) -> list[Path]:
         """The rest of its package. A package's tests may have a tree of their own."""
-        folder = path.parts[:-1]
-        slack = 1 if self._conventions.dotted else 0
+        folder = self._package(path)
         found = [
             one
             for other, files in self._folders.get(folder[-1], {}).items()
-            if len(other) == len(folder) and sum(map(str.__ne__, other, folder)) <= slack
+            if _outside_tests(other) == _outside_tests(folder)
             for one in files
             if one != path
         ]
@@ -146,6 +151,10 @@ class Modules:
 
         best = max(sorted(places), key=fit, default=None)
         return places[best] if best and fit(best)[0] else []
+
+
+def _outside_tests(folder: _Parts) -> _Parts:
+    return tuple("main" if part == "test" else part for part in folder)
 
 
 def _literal_end(expression: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 from support.scripted import cursor_in, scripted_session, text_of
 
+from infill_lsp.bench.repository import sample_lines
 from infill_lsp.context.gather import gather
 from infill_lsp.context.hint import definition_at
 from infill_lsp.syntax.languages import language_of_file
@@ -240,3 +241,13 @@ def test_a_bom_and_crlf_change_nothing(example, tmp_path):
     path = tmp_path / example.file
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().rstrip().replace(b"\n", b"\r\n"))
     assert first_snippet(example.buffer, example, tmp_path) == clean
+
+
+def test_the_benchmark_knows_a_line_that_uses_its_name(example, tmp_path):
+    here = tmp_path / example.name
+    here.parent.mkdir(parents=True, exist_ok=True)
+    comment = language_of_file(example.name).comment
+    here.write_text(example.buffer.replace("▮", "1)") + f"\n{comment} Uses the Cart to settle.\n")
+    cases = sample_lines(tmp_path, 1000, seed=1, cross_file=True)
+    hidden = [case.hidden for case in cases[::2] if case.cursor.path == here]
+    assert hidden[-1].lower().endswith(("settle(1)", "settle 1)"))

@@ -36,6 +36,7 @@ ROOT = Path("/project")
         ("src/b.rs", "use std::io;", "", "src/io.rs"),
         ("B.java", "import static a.b.C.d;", "src/a/b/C.java", "src/z/C.java src/a/b/E.java"),
         ("B.java", "import a.b.*;", "src/a/b/C.java src/a/b/D.java", "src/a/E.java"),
+        ("B.cs", "using Acme.Shop;", "src/Acme.Shop/C.cs", "src/Acme.Till/D.cs"),
         ("src/unix/a.c", '#include "internal.h"', "src/unix/internal.h", "src/win/internal.h"),
         ("a.c", "#include <shop/cart.h>", "include/shop/cart.h", "cart.h"),
         ("a.c", "#include <sys/time.h>", "", "src/time.h"),
