@@ -9,7 +9,7 @@ from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.protocol import Usage
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.settings import Settings
-from infill_lsp.syntax.scan import indentation
+from infill_lsp.syntax.indentation import indentation
 from infill_lsp.text.cursor import Cursor
 
 

@@ -9,8 +9,8 @@ from infill_lsp.context.files import File, Files
 from infill_lsp.context.modules import bound_name
 from infill_lsp.context.names import Module, Names
 from infill_lsp.errors import InfillError
+from infill_lsp.syntax.indentation import indentation
 from infill_lsp.syntax.languages import language_of_file
-from infill_lsp.syntax.scan import indentation
 from infill_lsp.syntax.symbols import comment_lines
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.workspace.workspace import IDENTIFIER, Workspace

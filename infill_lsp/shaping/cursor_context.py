@@ -1,26 +1,20 @@
-"""What the rules know of the cursor's surroundings, and whether it asks for a line or a block."""
+"""What the filters know of the cursor's surroundings, and whether it asks for a line or a block."""
 
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from infill_lsp.syntax.document import DocumentSyntax
+from infill_lsp.syntax.closers import only_closers_follow
+from infill_lsp.syntax.document import DocumentSyntax, Excerpt
+from infill_lsp.syntax.indentation import enclosing_lines, indent_width
 from infill_lsp.syntax.languages import Language, language_at
-from infill_lsp.syntax.scan import (
-    State,
-    enclosing_lines,
-    indent_width,
-    is_only_closers,
-    scan,
-    state_after,
-)
-from infill_lsp.syntax.trees import is_in_comment
+from infill_lsp.syntax.literals import Kind
+from infill_lsp.syntax.outline import Faults, Outline
 from infill_lsp.text.cursor import Cursor
 
 _NEARBY = 2000
-_PARSED = 8000
-# After a blank line, so that `else:` or a decorated definition is not taken for a new statement.
-_TOP_LEVEL = re.compile(r"\n\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
+_PARSED_OF_LINE = 600
+_MOST_OUTLINES = 16
 
 
 @dataclass(frozen=True)
@@ -28,10 +22,13 @@ class CursorContext:
     cursor: Cursor
     invoked: bool
     syntax: DocumentSyntax = field(default_factory=DocumentSyntax, compare=False)
+    _outlines: dict[str, Outline] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def language(self) -> Language:
-        return language_at(self.cursor)
+        """Of the code at the cursor, which in Markdown or HTML may not be the file's."""
+        host = language_at(self.cursor)
+        return self.excerpt.language if host.embeds else host
 
     @cached_property
     def left(self) -> str:
@@ -42,37 +39,8 @@ class CursorContext:
         return self.cursor.right[:_NEARBY].rstrip()
 
     @cached_property
-    def state(self) -> State:
-        """What the line has opened so far."""
-        return state_after(self.left, self.language)
-
-    @cached_property
-    def region(self) -> tuple[str, str]:
-        """The top-level statements before and after the cursor, which parse by themselves."""
-        text, offset = self.cursor.text, self.cursor.offset
-        before, after = text[max(0, offset - _PARSED) : offset], text[offset : offset + _PARSED]
-        starts = [found.end() for found in _TOP_LEVEL.finditer(before)]
-        end = _TOP_LEVEL.search(after)
-        return before[starts[-1] if starts else 0 :], after[: end.end() if end else None]
-
-    @property
-    def in_comment(self) -> bool:
-        return self.state.in_comment or is_in_comment(*self.region, self.language)
-
-    def function_around(self, width: int) -> str | None:
-        """The first line of the function that holds a line of this indentation."""
-        headers = (self.lines_above[index] for index in enclosing_lines(self.lines_above, width))
-        pattern = self.language.function
-        return next((line for line in headers if pattern and re.match(pattern, line)), None)
-
-    @property
-    def may_bridge(self) -> bool:
-        """Asked for by hand, a gap before real text may be filled with several lines."""
-        return self.invoked and not self.only_closers_follow
-
-    @cached_property
     def only_closers_follow(self) -> bool:
-        return is_only_closers(self.left, self.right, self.language)
+        return only_closers_follow(self.cursor)
 
     @cached_property
     def lines_above(self) -> list[str]:
@@ -92,19 +60,89 @@ class CursorContext:
         return self.lines_below[0] if self.lines_below else ""
 
     @cached_property
+    def excerpt(self) -> Excerpt:
+        return self.syntax.excerpt(self.cursor)
+
+    @cached_property
+    def _before(self) -> str:
+        return self.excerpt.above + self.left[-_PARSED_OF_LINE:]
+
+    @property
+    def origin(self) -> int:
+        """The cursor's offset in every `outline`."""
+        return len(self._before)
+
+    def outline(self, text: str = "", replace: int = 0) -> Outline:
+        """Of the code nearby, once `text` has replaced `replace` characters after the cursor."""
+        rest = text + self.right[replace:_PARSED_OF_LINE]
+        if rest not in self._outlines:
+            if len(self._outlines) >= _MOST_OUTLINES:
+                self._outlines.clear()
+            whole = f"{self._before}{rest}{self.excerpt.below}\n"
+            self._outlines[rest] = Outline(whole, self.excerpt.language)
+        return self._outlines[rest]
+
+    @cached_property
+    def faults(self) -> Faults:
+        """Of the code as it stands."""
+        return self.outline().faults
+
+    def is_worse(self, faults: Faults) -> bool:
+        """Where the code does not parse as it stands, the count of errors says little."""
+        before = self.faults
+        return faults.loose > before.loose or (not before.errors and faults > before)
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What a letter that is typed here becomes part of."""
+        return self.outline("a ").kind_at(self.origin + 1)
+
+    @property
+    def in_comment(self) -> bool:
+        """Docstrings count as comments."""
+        return self.kind is Kind.COMMENT
+
+    @property
+    def in_literal(self) -> bool:
+        return self.kind in (Kind.STRING, Kind.COMMENT)
+
+    @cached_property
+    def function_indent(self) -> int | None:
+        """How far the function is indented that holds the cursor, unless it begins on this line."""
+        above = self.excerpt.above
+        rows = {above.count("\n", 0, at) for at in self.outline().functions}
+        lines = above.split("\n")
+        around = enclosing_lines(lines, indent_width(self.left))
+        return next((indent_width(lines[row]) for row in around if row in rows), None)
+
+    @property
+    def may_bridge(self) -> bool:
+        """Asked for by hand, a gap before real text may be filled with several lines."""
+        return self.invoked and not self.only_closers_follow
+
+    @property
+    def header(self) -> str:
+        """The line that may have opened a block for the reply."""
+        return self.left if self.left.strip() else self.previous_line
+
+    @cached_property
     def wants_block(self) -> bool:
         """A body that is still empty is written whole, and so is what was asked for by hand."""
         if self.right:
             return False
         if self.invoked and not self.left.strip():
             return True
-        opener = self.left if self.left.strip() else self.previous_line
-        is_empty = indent_width(self.next_line) <= indent_width(opener)
-        return is_empty and self.opens_block(opener)
+        return self.opens_empty_block(self.header) and not self.in_literal
+
+    def opens_empty_block(self, line: str) -> bool:
+        return indent_width(self.next_line) <= indent_width(line) and self.opens_block(line)
 
     def opens_block(self, line: str) -> bool:
-        if ":" not in line and "{" not in line:
+        language, line = self.language, line[-_PARSED_OF_LINE:].rstrip()
+        if language.prose and language.opens == Language.opens:
             return False
-        code = [lexeme for lexeme in scan(line, self.language) if not lexeme.after.in_comment]
-        last = next((lexeme for lexeme in reversed(code) if lexeme.text.strip()), None)
-        return last is not None and last.text in ":{" and not last.after.quote
+        if language.comment and language.comment in line:
+            start = len(language.preamble)
+            outline = Outline(f"{language.preamble}{line}\n", language)
+            line = line[: outline.comment_start(start, start + len(line)) - start].rstrip()
+        return bool(re.search(language.opens, line))

@@ -1,42 +1,61 @@
-"""With a grammar: ends a block where the code would stop parsing, or drops what never parses."""
+"""Ends a suggestion where the code would stop parsing, or drops what never parses."""
 
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.shaping.right_side import Edit
-from infill_lsp.syntax.scan import scan, state_after
-from infill_lsp.syntax.trees import parses
+from infill_lsp.shaping.cuts import MOST_TRIES, closed_ends, is_word, safe_end
+from infill_lsp.shaping.draft import Draft
+from infill_lsp.shaping.extent import is_decorator
+from infill_lsp.shaping.overlap import outer_closers
+from infill_lsp.shaping.stop import Stop
 
 _STATEMENT_ENDS = ")]}\"'`;"
 
 
-def keeps_code_parsing(edit: Edit, context: CursorContext) -> Edit:
-    before, after = context.region
+def keeps_code_parsing(draft: Draft, context: CursorContext) -> Draft:
+    text = draft.text.rstrip()
+    if (
+        context.right
+        or not text
+        or context.language.prose
+        or draft.stop in (Stop.UNSURE, Stop.LIMIT)
+    ):
+        return draft
+    outline, origin = context.outline(text), context.origin
+    if not context.is_worse(outline.faults) or text.endswith("```"):
+        return draft
+    has_stray = len(outline.strays) > len(context.outline().strays)
+    if "\n" in text.strip():
+        may_stay_open = draft.has_ended and context.invoked
+    else:
+        may_stay_open = draft.has_ended or draft.stop == Stop.END_OF_LINE
+    if may_stay_open and not has_stray and is_unfinished(text, context):
+        return draft
+    ends = [end for end in closed_ends(text, len(text) - 1, context) if text[end] == "\n"]
+    if has_stray:
+        ends += outer_closers(text, context)
+    for end in sorted(ends, reverse=True)[: 2 * MOST_TRIES]:
+        if text[:end].strip() and not context.is_worse(context.outline(text[:end]).faults):
+            return draft.cut(end, Stop.KEEPS_CODE_PARSING)
+    if outline.is_open(origin, origin + len(text)) and not (context.invoked and draft.has_ended):
+        return draft.cut(safe_end(text, len(text), context), Stop.KEEPS_CODE_PARSING)
+    if context.invoked or not (has_stray or may_drop(draft, context)):
+        return draft
+    return draft.cut(0, Stop.KEEPS_CODE_PARSING)
 
-    def parses_with(text: str) -> bool:
-        return parses(before + text + after[edit.replace :], context.language)
 
-    if not edit.text or _is_unfinished(edit.text, context) or parses_with(edit.text):
-        return edit
-    if not parses(before + after, context.language):
-        return edit
-    if not edit.replace:
-        for end in reversed(_block_ends(edit.text, context)):
-            if (text := edit.text[:end].rstrip()) and parses_with(text):
-                return Edit(text)
-    return edit if context.invoked else Edit()
+def may_drop(draft: Draft, context: CursorContext) -> bool:
+    """Is a syntax error reason enough not to show it?"""
+    is_certain = not (context.language.dialects or context.excerpt.is_embedded)
+    is_beginning = draft.has_ended and not context.right and is_unfinished(draft.text, context)
+    return is_certain and not context.invoked and not is_beginning
 
 
-def _is_unfinished(text: str, context: CursorContext) -> bool:
+def is_unfinished(text: str, context: CursorContext) -> bool:
     """The first line of `if (a) {` or `call(` breaks the parse, and is right all the same."""
-    last = text.rstrip()[-1]
-    is_open = not state_after(context.left + text + context.right, context.language).is_balanced
-    is_decorator = (context.left + text).rpartition("\n")[2].lstrip().startswith("@")
-    return is_open or is_decorator or not (last.isalnum() or last in _STATEMENT_ENDS)
-
-
-def _block_ends(text: str, context: CursorContext) -> list[int]:
-    """Line ends, and closers of blocks that the reply did not open."""
-    return [
-        lexeme.start
-        for lexeme in scan(text, context.language, context.state)
-        if lexeme.before.is_balanced and lexeme.text in "\n}"
-    ]
+    text = text.rstrip()
+    line = (context.left + text).rpartition("\n")[2]
+    return (
+        not (is_word(text[-1]) or text[-1] in _STATEMENT_ENDS)
+        or is_decorator(line)
+        or context.opens_block(line)
+        or context.outline(text).is_open(context.origin, context.origin + len(text))
+    )

@@ -1,117 +1,88 @@
 """Fits a reply to what already stands right of the cursor, so that nothing is doubled or lost."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
+from infill_lsp.shaping.closers import Join, before_closers, best_join, join_closers
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.syntax.scan import Lexeme, State, indentation, scan, state_after
-
-_PUNCTUATION = ";,:"
-
-
-@dataclass(frozen=True)
-class Edit:
-    """`text` replaces `replace` characters after the cursor."""
-
-    text: str = ""
-    replace: int = 0
+from infill_lsp.shaping.cuts import MOST_TRIES, closed_ends, is_word
+from infill_lsp.shaping.draft import Draft
+from infill_lsp.shaping.overlap import outer_closers, overlaps, repeats, written_closers
+from infill_lsp.shaping.parsing import is_unfinished, may_drop
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.syntax.outline import Faults
 
 
-def fit_to_right_side(text: str, context: CursorContext, *, ended: bool) -> Edit:
-    """`ended` says that the model itself stopped here, and so saw the gap as filled."""
-    if not context.right or not text:
-        return Edit(text)
-    if not context.only_closers_follow:
-        if context.may_bridge and (bridge := _bridge(text, context, ended)):
-            return Edit(bridge)
-        return Edit(_before_real_text(text.partition("\n")[0], context))
-    line, newline, more = text.partition("\n")
-    whole, missing = _with_closers(line, context)
-    if more and not missing:
-        whole += newline + more
-    # A plain insertion shows best in every editor, and is all that a script can use.
-    if whole.endswith(context.right) and "\n" not in whole:
-        return Edit(whole.removesuffix(context.right))
-    return Edit(whole, len(context.right))
+def paired_closers(draft: Draft, context: CursorContext) -> Draft:
+    """Only closers follow, and the model has not seen them."""
+    if not context.right or not context.only_closers_follow or not draft.text.strip():
+        return draft
+
+    def join(text: str, *, has_ended: bool = False) -> Join:
+        return join_closers(before_closers(text, context, has_ended=has_ended), context)
+
+    whole = join(draft.text, has_ended=draft.has_ended)
+    fitted = replace(draft, text=whole.text, replace=whole.replace)
+    if not context.is_worse(whole.faults):
+        return fitted
+    if whole.faults.loose <= context.faults.loose and not may_drop(draft, context):
+        return fitted
+    for end in closed_ends(draft.text, len(draft.text), context)[:MOST_TRIES]:
+        part = join(draft.text[:end])
+        is_closed = part.consumed == len(context.right)
+        if is_closed and draft.has_ended and is_unfinished(draft.text, context):
+            return fitted
+        if not context.is_worse(part.faults):
+            cut = draft.cut(end, _reason(draft))
+            return replace(cut, text=part.text, replace=part.replace)
+    return fitted if context.invoked else draft.cut(0, _reason(draft))
 
 
-def _bridge(text: str, context: CursorContext, ended: bool) -> str | None:
-    """Several lines, if the last of them leads into the text on the right."""
-    if "\n" not in text:
-        return None
-    if text.rstrip().endswith(repeated := context.right.lstrip()):
-        lead = text.rstrip().removesuffix(repeated)
-        # White space that the right side already has is not needed twice.
-        return lead[: max(len(lead.rstrip(" \t")), len(lead) - len(indentation(context.right)))]
-    return text if ended else None
+def real_text(draft: Draft, context: CursorContext) -> Draft:
+    """Code or prose follows. The model has seen it, but may go on into it, or write it anew."""
+    if context.only_closers_follow or not draft.text.strip():
+        return draft
+    text = draft.text if draft.has_ended and context.may_bridge else draft.text.removesuffix("\n")
+    meant = dict.fromkeys(_meant_ends(text, draft, context))
+    edits = ((text[:end], count, count) for end, count in chain(meant, _other_ends(text, context)))
+    best = best_join(edits, context)
+    fitted = replace(draft, text=best.text, replace=best.replace)
+    if (len(best.text), best.replace) in meant:
+        is_closed = best.faults.loose <= context.faults.loose
+        if not context.is_worse(best.faults) or (is_closed and not may_drop(draft, context)):
+            return fitted
+    elif _is_safe(best.text, best.faults, context) or (
+        len(best.text) < len(text) and best.faults.is_within(context.faults)
+    ):
+        return fitted
+    for end in closed_ends(text, len(best.text.partition("\n")[0]), context)[:MOST_TRIES]:
+        if _is_safe(text[:end], context.outline(text[:end]).faults, context):
+            return draft.cut(end, _reason(draft))
+    return fitted if context.invoked and draft.has_ended else draft.cut(0, _reason(draft))
 
 
-def _outer_lexemes(line: str, context: CursorContext) -> list[Lexeme]:
-    """Those that stand outside whatever the reply itself opens, its comment included."""
-    outer, in_first_string = [], bool(context.state.quote)
-    start = State(quote=context.state.quote, in_comment=context.state.in_comment)
-    for lexeme in scan(line, context.language, start):
-        opens = lexeme.after.brackets or (lexeme.after.quote and not in_first_string)
-        is_inside = lexeme.before.brackets or (lexeme.before.quote and not in_first_string)
-        if not (opens or is_inside or lexeme.after.in_comment > start.in_comment):
-            outer.append(lexeme)
-        in_first_string = in_first_string and bool(lexeme.after.quote)
-    return outer
+def _meant_ends(text: str, draft: Draft, context: CursorContext) -> Iterator[tuple[int, int]]:
+    """Where the model leads into the right side, the likeliest first."""
+    found = overlaps(text, context.right, has_line_end=draft.text.endswith("\n"))
+    yield from repeats(text, context)
+    yield from ((end, 0) for end in found.rewrites[:2] + found.begins[:2])
+    if (draft.has_ended and text == draft.text) or draft.stop in (Stop.UNSURE, Stop.LIMIT):
+        yield len(text), 0
 
 
-def _with_closers(line: str, context: CursorContext) -> tuple[str, str]:
-    """The line with every closer in it once, and the closers that the model had left out."""
-    missing, matched_to = context.right, 0
-    for lexeme in _outer_lexemes(line, context):
-        if not lexeme.text.strip() or not missing.lstrip().startswith(lexeme.text):
-            continue
-        # A comma in the middle of the reply is not the one that ends the line.
-        follows_match = matched_to and not line[matched_to : lexeme.start].strip()
-        ends_line = not _code(line[lexeme.end :], context, State()).strip(" )]}" + _PUNCTUATION)
-        if lexeme.text in _PUNCTUATION and not (follows_match or ends_line):
-            continue
-        # The user's own spacing between closers stays.
-        spacing = missing[: len(missing) - len(missing.lstrip())]
-        if spacing and not line[: lexeme.start].endswith(spacing):
-            return _with_closers(line[: lexeme.start] + spacing + line[lexeme.start :], context)
-        missing, matched_to = missing.lstrip()[len(lexeme.text) :], lexeme.end
-    if not missing:
-        return line, ""
-    state = State(quote=context.state.quote, in_comment=context.state.in_comment)
-    state = state_after(line[:matched_to], context.language, state)
-    return line[:matched_to] + _closed_part(line[matched_to:], context, state) + missing, missing
+def _other_ends(text: str, context: CursorContext) -> Iterator[tuple[int, int]]:
+    ends = {len(text), *overlaps(text, context.right).touches, *outer_closers(text, context)}
+    yield from ((end, 0) for end in sorted(ends, reverse=True)[:MOST_TRIES])
+    yield from ((len(text), count) for count in written_closers(text, context))
 
 
-def _code(line: str, context: CursorContext, state: State) -> str:
-    lexemes = scan(line, context.language, state)
-    comment = (lexeme for lexeme in lexemes if lexeme.after.in_comment > state.in_comment)
-    return line[: next((lexeme.start for lexeme in comment), len(line))]
+def _is_safe(text: str, faults: Faults, context: CursorContext) -> bool:
+    """An end that the model did not mean must parse, or at least mend something."""
+    joins_words = is_word(text[-1:]) and is_word(context.right[0])
+    mends = faults != context.faults and faults.is_within(context.faults)
+    return not joins_words and (mends or not any(faults))
 
 
-def _closed_part(line: str, context: CursorContext, state: State) -> str:
-    """Up to what the reply leaves open, which would swallow the closers after it."""
-    end, in_first_string = 0, bool(state.quote)
-    for lexeme in scan(_code(line, context, state), context.language, state):
-        in_first_string = in_first_string and bool(lexeme.after.quote)
-        if lexeme.text != "\\" and (lexeme.after.is_balanced or in_first_string):
-            end = lexeme.end
-    return line if end == len(line) else line[:end].rstrip()
-
-
-def _before_real_text(line: str, context: CursorContext) -> str:
-    right = context.right
-    closed_later = state_after(right, context.language, context.state)
-    for lexeme in _outer_lexemes(line, context):
-        rest = line[lexeme.start :]
-        reaches_it = right.startswith(rest.rstrip()) and (
-            len(rest.strip()) > 1 or not rest.strip().isalnum()
-        )
-        ends_string = lexeme.before.quote and not lexeme.after.quote and not closed_later.quote
-        ends_bracket = lexeme.text in ")]}" and not lexeme.before.quote
-        if (
-            rest.startswith(right)
-            or (rest.strip() and reaches_it)
-            or ends_string
-            or (ends_bracket and len(closed_later.brackets) < len(context.state.brackets))
-        ):
-            return line[: lexeme.start]
-    return line
+def _reason(draft: Draft) -> Stop:
+    return draft.stop if draft.stop in (Stop.UNSURE, Stop.LIMIT) else Stop.KEEPS_CODE_PARSING

@@ -1,24 +1,37 @@
-"""Runs the rules, in order, on what the model has said so far."""
+"""Runs the filters, in order, on what the model has said."""
 
 from dataclasses import dataclass
 
-from infill_lsp.shaping import endings, openings
+from infill_lsp.shaping import cuts, extent, indenting, noise, parsing, right_side, suffix
+from infill_lsp.shaping.closers import join_closers
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.shaping.cuts import sensible_end
-from infill_lsp.shaping.parsing import keeps_code_parsing
-from infill_lsp.shaping.right_side import Edit, fit_to_right_side
+from infill_lsp.shaping.draft import Draft, Filter
 from infill_lsp.shaping.stop import Stop
-from infill_lsp.shaping.tabs import files_tabs
+from infill_lsp.syntax.closers import leading_closers
+from infill_lsp.text.edits import common_length
 
-OPENINGS = (openings.opening_fence, openings.doubled_indentation)
-ENDINGS = (
-    endings.broken_character,
-    endings.closing_fence,
-    endings.end_of_line,
-    endings.leaves_the_block,
-    endings.end_of_paragraph,
-    endings.runs_into_the_suffix,
-    endings.loop,
+# These also see the reply as it grows, so that generation stops as soon as one knows the end.
+WHILE_GENERATING: tuple[Filter, ...] = (
+    noise.opening_fence,
+    indenting.doubled_indentation,
+    noise.broken_character,
+    noise.marker,
+    noise.closing_fence,
+    suffix.runs_into_the_suffix,
+    extent.end_of_line,
+    extent.leaves_the_block,
+    extent.end_of_paragraph,
+    noise.loop,
+)
+FILTERS: tuple[Filter, ...] = (
+    *WHILE_GENERATING,
+    cuts.limit,
+    cuts.unsure,
+    indenting.files_tabs,
+    suffix.doubled_closer,
+    parsing.keeps_code_parsing,
+    right_side.paired_closers,
+    right_side.real_text,
 )
 
 
@@ -32,6 +45,14 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """`text` replaces `replace` characters after the cursor."""
+
+    text: str = ""
+    replace: int = 0
+
+
+@dataclass(frozen=True)
 class Shaped:
     """`text` replaces `replace` characters after the cursor. It comes from `reply[:end]`."""
 
@@ -39,26 +60,15 @@ class Shaped:
     replace: int
     end: int
     stop: Stop
+    filters: tuple[str, ...] = ()
+    """The names of those that cut or changed the reply."""
 
 
 def find_span(reply: str, context: CursorContext) -> Span:
-    start = 0
-    for opening in OPENINGS:
-        start += opening(reply[start:], context)
-    text = reply[start:]
-    cuts = [
-        (cut, Stop(rule.__name__)) for rule in ENDINGS if (cut := rule(text, context)) is not None
-    ]
-    cut, rule = min(cuts, key=lambda found: found[0], default=(len(text), None))
-    return Span(start, start + cut, rule)
-
-
-def to_edit(text: str, context: CursorContext, *, ended: bool = False) -> Edit:
-    # Before real text, white space may be needed: "await " before a name, or a line end.
-    if context.only_closers_follow:
-        text = text.rstrip()
-    edit = fit_to_right_side(files_tabs(text, context), context, ended=ended)
-    return edit if edit.text.strip() else Edit()
+    draft = Draft(reply)
+    for apply in WHILE_GENERATING:
+        draft = apply(draft, context)
+    return Span(draft.start, draft.start + len(draft.text), draft.stop)
 
 
 def shape(reply: str, stop: Stop, context: CursorContext, doubt: int | None = None) -> Shaped:
@@ -66,24 +76,33 @@ def shape(reply: str, stop: Stop, context: CursorContext, doubt: int | None = No
 
     From the offset `doubt` on, the model is too unsure for it to be shown.
     """
-    # The end token finishes a line as a line end would.
-    text = reply + "\n" * (stop == Stop.END_TOKEN)
-    span = find_span(text, context)
-    end = min(span.end, len(reply))
-    if stop == Stop.END_TOKEN and span.rule and text[end:].strip():
-        stop = span.rule
-    if stop == Stop.LIMIT and "\n" in text[span.start : end].strip():
-        end = text.rindex("\n")
-    elif stop == Stop.LIMIT and (repeat := endings.loop_within_line(text[span.start : end])):
-        end = span.start + sensible_end(text[span.start : end], repeat, context)
-    if doubt is not None and (stop == Stop.UNSURE or doubt < len(text[:end].rstrip())):
-        kept = sensible_end(text[span.start : end], max(0, doubt - span.start), context)
-        end, stop = span.start + kept, Stop.UNSURE
-    edit = to_edit(text[span.start : end], context, ended=stop == Stop.END_TOKEN)
-    if (
-        stop not in (Stop.UNSURE, Stop.LIMIT)
-        and (parsing := keeps_code_parsing(edit, context)) != edit
-    ):
-        edit, stop = parsing, Stop.KEEPS_CODE_PARSING
-        end = span.start + len(edit.text)
-    return Shaped(edit.text, edit.replace, len(text[:end].rstrip()), stop)
+    draft, names = Draft(reply, stop, doubt), []
+    for apply in FILTERS:
+        before, draft = draft, apply(draft, context)
+        if draft != before:
+            names.append(apply.__name__)
+    edit = _edit(draft.text if context.right else draft.text.rstrip(), draft.replace)
+    end = draft.start + _used_length(reply[draft.start :], edit, context)
+    return Shaped(edit.text, edit.replace, end, draft.stop or stop, tuple(names))
+
+
+def to_edit(text: str, context: CursorContext) -> Edit:
+    """Fits the rest of a shown suggestion to the closers that typing it has added or passed."""
+    if context.only_closers_follow:
+        text = text.rstrip()
+    if not text or not leading_closers(context.right):
+        return _edit(text, 0)
+    join = join_closers(text, context)
+    return _edit(join.text, join.replace)
+
+
+def _edit(text: str, replace: int) -> Edit:
+    return Edit(text, replace) if text.strip() else Edit()
+
+
+def _used_length(reply: str, edit: Edit, context: CursorContext) -> int:
+    """White space may have changed, so the other characters are counted."""
+    shown = edit.text + context.right[edit.replace :] * context.only_closers_follow
+    count = common_length("".join(reply.split()), "".join(shown.split())) if edit.text else 0
+    ends = [end for end, char in enumerate(reply, 1) if not char.isspace()]
+    return ends[count - 1] if count else 0

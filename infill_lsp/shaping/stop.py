@@ -10,6 +10,7 @@ class Stop(StrEnum):
     IN_COMMENT = auto()
     STOP_STRING = auto()
     BROKEN_CHARACTER = auto()
+    MARKER = auto()
     CLOSING_FENCE = auto()
     END_OF_LINE = auto()
     LEAVES_THE_BLOCK = auto()

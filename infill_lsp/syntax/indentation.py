@@ -8,7 +8,7 @@ from itertools import pairwise
 _BLOCK_END = re.compile(
     r"\s*(?:[)\]}]|/?>|</|\\end\b|\\\]"
     r"|(?:end(?:if|for|foreach|while|switch|function|module|case|def)?|fi|done|esac|until)\b"
-    r"(?!\s*[-+*/:]?=|[(:\[]))"
+    r"(?!\s*[-+*/:]?=|[(:.\[]))"
 )
 _NEXT_BRANCH = re.compile(r"\s*(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure)\b")
 

@@ -18,11 +18,15 @@ class Language:
     comment: str = ""
     comment_end: str = ""
     lexer: str = ""
-    quotes: Sequence[str] = ('"', "'")
+    opens: str = "[:{]$"
+    flush: str = ""
+    preamble: str = ""
+    embeds: bool = False
+    dialects: bool = False
     tabs: bool = False
+    tabs_in_blocks_only: bool = False
     prose: bool = False
     code: bool = True
-    function: str = ""
     grammar: str = ""
 
 
@@ -36,9 +40,15 @@ def _languages() -> list[Language]:
     return [Language(name, **{**bases[name], **row}) for name, row in rows.items()]
 
 
+@cache
+def _by_ending() -> dict[str, Language]:
+    return {ending: row for row in _languages() for ending in row.files}
+
+
 def language_of_file(name: str) -> Language:
-    name = name.lower()
-    return next((row for row in _languages() if name.endswith(tuple(row.files))), _UNKNOWN)
+    name, rows = name.lower().rpartition("/")[2], _by_ending()
+    ending = name.rpartition(".")[2]
+    return rows.get(name) or rows.get(f".{ending}" * ("." in name)) or rows.get(ending, _UNKNOWN)
 
 
 def language_named(name: str) -> Language | None:

@@ -13,7 +13,7 @@ WITH_GRAMMAR = [language for language in _languages() if language.grammar]
 
 def test_every_row_is_found_by_its_usual_file_and_has_a_lexer():
     for language in _languages():
-        assert language_of_file("a" + language.files[0]) is language
+        assert all(language_of_file("src/" + name) is language for name in language.files)
         assert language_named(language.ids[0]) is language
         assert get_lexer_by_name(language.lexer)
 

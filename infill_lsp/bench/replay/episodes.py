@@ -7,7 +7,7 @@ from pathlib import Path
 
 from infill_lsp.bench.repository import code_lines
 from infill_lsp.errors import InfillError
-from infill_lsp.syntax.scan import indentation
+from infill_lsp.syntax.indentation import indentation
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.workspace.workspace import Workspace
 

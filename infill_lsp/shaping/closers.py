@@ -1,0 +1,117 @@
+"""Joins a reply to auto-paired closers, which the model may have written again, or not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from infill_lsp.shaping.balance import imbalance
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.syntax.closers import leading_closers
+from infill_lsp.syntax.indentation import indentation
+from infill_lsp.syntax.outline import Faults
+
+_MOST_CLOSERS = 12
+
+
+@dataclass(frozen=True)
+class Join:
+    """`text` replaces `replace` characters after the cursor."""
+
+    text: str
+    replace: int
+    faults: Faults
+    consumed: int = 0
+    """How many characters of the right side the reply had written itself."""
+
+
+def best_join(edits: Iterator[tuple[str, int, int]], context: CursorContext) -> Join:
+    """The one that parses best. Of equals the first, so the search ends at a faultless one."""
+    joins = []
+    for text, replace, consumed in edits:
+        faults = context.outline(text, replace).faults
+        rank = faults.loose, imbalance(text, replace, context), *faults[1:]
+        joins.append((rank, Join(text, replace, faults, consumed)))
+        if not any(rank):
+            break
+    return min(joins, key=lambda ranked: ranked[0])[1]
+
+
+def join_closers(text: str, context: CursorContext) -> Join:
+    return best_join(_edits(text, context), context)
+
+
+def _edits(text: str, context: CursorContext) -> Iterator[tuple[str, int, int]]:
+    """For each number of closers that the reply may hold, the edit that adds only the others."""
+    closers = leading_closers(context.right)[:_MOST_CLOSERS]
+    code = _without_comment(text, context)
+    counts = [
+        count
+        for count in range(len(closers) + 1)
+        if not closers[count - 1 : count].isspace() and holds(code, _bare(closers[:count]))
+    ]
+    if context.only_closers_follow:
+        at_end = [count for count in counts if _bare(code).endswith(_bare(closers[:count]))]
+        counts = [*reversed(at_end), *(count for count in counts if count not in at_end)]
+    for count in counts:
+        body = text if count == len(context.right) else code
+        whole = _spaced(body, closers[:count]) + context.right[count:]
+        edit = _as_edit(whole, context)
+        # An editor cannot move closers to a later line and add to them, so that part must wait.
+        while not edit and (last := whole.rfind(context.right[-1], 0, -1)) > 0:
+            whole = _spaced(whole[: last + 1], context.right)
+            edit = _as_edit(whole, context)
+        if edit:
+            yield *edit, count
+
+
+def _without_comment(text: str, context: CursorContext) -> str:
+    """A closer that followed the reply's own comment would be part of it."""
+    marker, origin = context.excerpt.language.comment, context.origin
+    if not marker or marker not in text:
+        return text
+    end = context.outline(text).comment_start(origin, origin + len(text)) - origin
+    return text if end == len(text) else text[:end].rstrip()
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split())
+
+
+def holds(text: str, characters: str) -> bool:
+    remaining = iter(text)
+    return all(character in remaining for character in characters)
+
+
+def _spaced(text: str, closers: str) -> str:
+    """The user's own spacing between closers stays."""
+    if closers == _bare(closers) or "\n" in text:
+        return text
+    ending = re.search(r" *".join(["", *map(re.escape, _bare(closers))]) + r"\Z", text)
+    return text[: ending.start()] + closers if ending else text
+
+
+def _as_edit(whole: str, context: CursorContext) -> tuple[str, int] | None:
+    """Editors show an edit only if its first line holds all that it replaces."""
+    right = context.right
+    # A plain insertion shows best everywhere, and is all that a script can use.
+    is_one_line = "\n" not in whole and context.only_closers_follow
+    for replace in (0, len(right)) if is_one_line else range(len(right) + 1):
+        text = whole[: len(whole) - len(right) + replace]
+        if whole.endswith(right[replace:]) and holds(text.partition("\n")[0], right[:replace]):
+            return text, replace
+    return None
+
+
+def before_closers(text: str, context: CursorContext, *, has_ended: bool) -> str:
+    """The reply with the white space that belongs between it and the closers."""
+    code = text.rstrip()
+    if has_ended and not text.endswith("\n") and ("\n" in text or context.in_literal):
+        return text
+    is_body = text.lstrip(" ").startswith("\n") and context.left.rstrip().endswith(("{", "(", "["))
+    if "\n" in code and (is_body or code.endswith(",")):
+        lines = f"{code}\n{indentation(context.left)}"
+        if not join_closers(code, context).consumed or not context.is_worse(
+            context.outline(lines).faults
+        ):
+            return lines
+    return code

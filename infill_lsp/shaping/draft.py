@@ -1,0 +1,76 @@
+"""A reply on its way through the filters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.syntax.literals import Kind
+
+_MODELS_OWN_ENDS = (Stop.END_TOKEN, Stop.MARKER, Stop.CLOSING_FENCE, Stop.STOP_STRING)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`text` is to replace `replace` characters after the cursor."""
+
+    text: str
+    stop: Stop | None = None
+    """None while the model goes on."""
+    doubt: int | None = None
+    """From this offset in the reply on, the model is too unsure."""
+    start: int = 0
+    """How much was dropped from the reply's beginning."""
+    replace: int = 0
+
+    @property
+    def has_ended(self) -> bool:
+        """It ends where the model saw the gap as filled, and not where we cut it."""
+        return self.stop in _MODELS_OWN_ENDS
+
+    def without_first(self, count: int) -> "Draft":
+        return replace(self, text=self.text[count:], start=self.start + count)
+
+    def cut(self, end: int, stop: Stop) -> "Draft":
+        """Losing white space alone does not change why the suggestion ends."""
+        stays = self.stop and not self.text[end:].strip()
+        return replace(self, text=self.text[:end], stop=self.stop if stays else stop)
+
+
+Filter = Callable[[Draft, CursorContext], Draft]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line as it will stand in the buffer. `start` and `end` are offsets in the draft."""
+
+    text: str
+    start: int
+    end: int
+    is_whole: bool
+    kind: Kind
+    """What the line begins in."""
+    is_nested: bool
+    """It begins inside a bracket, string or comment that the reply opened."""
+
+    @property
+    def in_literal(self) -> bool:
+        return self.kind in (Kind.STRING, Kind.COMMENT)
+
+
+def lines_of(draft: Draft, context: CursorContext) -> list[Line]:
+    """The lines to which the reply adds more than white space. Parses once for each line end."""
+    text, lines, start = draft.text, [], 0
+    whole = text[: text.rfind("\n") + 1]
+    for added in text.split("\n"):
+        end = start + len(added)
+        if added.strip():
+            is_whole = end < len(text) or draft.has_ended
+            if start:
+                outline, at = context.outline(whole), context.origin + start
+                kind, is_nested = outline.kind_at(at), outline.is_open(context.origin, at)
+                lines.append(Line(added, start, end, is_whole, kind, is_nested))
+            else:
+                lines.append(Line(context.left + added, 0, end, is_whole, Kind.CODE, False))
+        start = end + 1
+    return lines

@@ -1,0 +1,175 @@
+"""Filters that decide how far a suggestion reaches: a line, a statement, a block."""
+
+import re
+from itertools import pairwise
+
+from infill_lsp.shaping.closers import join_closers
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.draft import Draft, Line, lines_of
+from infill_lsp.shaping.overlap import reaches_right_side
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.syntax.indentation import indent_width, is_block_end, is_next_branch
+
+_LABEL = re.compile(r"\s*(?:(?:case|default)\b|\w+(?: slots)?:\s*$)")
+_DECORATOR = re.compile(r"\s*(?:@\w|#\[|template\s*<)")
+_WHOLE_WORD = re.compile(r"\s*(?:\w+\W|[^\w\s<\\/-]|-.|[<\\/].\w*\W)")
+
+
+def is_decorator(line: str) -> bool:
+    return bool(_DECORATOR.match(line))
+
+
+def _is_legible(line: Line, draft: Draft) -> bool:
+    """Enough of it has come to tell `end` from `enter()`."""
+    return line.is_whole or bool(draft.stop or _WHOLE_WORD.match(line.text))
+
+
+def end_of_line(draft: Draft, context: CursorContext) -> Draft:
+    """Ends with the first line, or with the statement if that line alone would leave it open."""
+    if "\n" not in draft.text or context.wants_block or context.may_bridge:
+        return draft
+    if not context.only_closers_follow:
+        return _end_of_gap(draft, context)
+    lines = lines_of(draft, context)
+    if not lines:
+        return draft
+    floor = indent_width(context.left if context.right and lines[0].start else lines[0].text)
+    previous = context.left if context.right else ""
+    for line in lines:
+        is_outer = indent_width(line.text) <= floor
+        if line.start and previous and is_outer and not _goes_on(line, previous, context):
+            return draft.cut(line.start, Stop.END_OF_LINE) if _is_legible(line, draft) else draft
+        may_end = is_outer or (line.is_whole and context.right)
+        if line.is_whole and may_end and _is_complete(draft.text[: line.end], line, context):
+            return draft.cut(line.end + 1, Stop.END_OF_LINE)
+        previous = line.text
+    return draft
+
+
+def _end_of_gap(draft: Draft, context: CursorContext) -> Draft:
+    """Before real text, only a bracket that the reply opened and that text does not close."""
+    for line_end in re.finditer("\n", draft.text):
+        at = line_end.start()
+        outline = context.outline(draft.text[: at + 1])
+        is_open = outline.is_open(context.origin, context.origin + at) and any(outline.faults)
+        if not is_open or reaches_right_side(draft.text[:at], context):
+            return draft.cut(at + 1, Stop.END_OF_LINE)
+    return draft
+
+
+def _goes_on(line: Line, previous: str, context: CursorContext) -> bool:
+    """Does a line that is not indented any further still belong to the statement?"""
+    text = line.text.lstrip()
+    return (
+        line.is_nested
+        or line.in_literal
+        or is_block_end(text)
+        or is_next_branch(text)
+        or text.startswith("{")
+        or is_decorator(previous)
+        or _is_flush(text, previous, context)
+        or (previous is context.left and previous.rstrip().endswith(("{", "[", "(")))
+    )
+
+
+def _is_flush(line: str, header: str, context: CursorContext) -> bool:
+    flush = context.language.flush
+    return bool(flush and re.match(flush, line.lstrip()) and not re.match(flush, header.lstrip()))
+
+
+def _is_complete(text: str, line: Line, context: CursorContext) -> bool:
+    if context.right:
+        if context.in_literal and not context.right.startswith(('"""', "'''", "`")):
+            return True
+        join = join_closers(text, context)
+        is_closed = join.consumed == len(context.right) or context.right.lstrip()[0] in ",;:"
+        return is_closed and join.faults <= context.faults and not _awaits_body(line, context)
+    if line.text == context.next_line and not is_block_end(line.text):
+        return False  # An echo, or an item that begins as the next does.
+    if context.language.prose:
+        return True
+    faults = context.outline(text).faults
+    # The line was unfinished already, and its call is of use before all the arguments have come.
+    is_call = text.rstrip().endswith(("(", "[")) and context.left.strip() and not context.invoked
+    if is_call and "\n" not in text and 0 < faults.errors <= context.faults.errors:
+        return True
+    return faults.is_within(context.faults) and not _awaits_body(line, context)
+
+
+def _awaits_body(line: Line, context: CursorContext) -> bool:
+    if is_decorator(line.text):
+        return not context.next_line or is_block_end(context.next_line)
+    return context.opens_empty_block(line.text) and not context.in_literal
+
+
+def leaves_the_block(draft: Draft, context: CursorContext) -> Draft:
+    """Ends where the cursor's block does, or when asked by hand, its function."""
+    lines = lines_of(draft, context)
+    if not lines or not lines[-1].start or (context.right and context.only_closers_follow):
+        return draft
+    is_typed = bool(context.left.strip())
+    if is_typed and lines[0].start and not (context.wants_block or context.may_bridge):
+        return draft  # The line after a finished one may well be further out.
+    depth = indent_width(context.left if is_typed else lines[0].text)
+    floor = depth = depth + (is_typed and context.wants_block)
+    if (context.may_bridge or (context.invoked and not is_typed)) and not context.in_literal:
+        floor = depth if context.function_indent is None else context.function_indent + 1
+    for line in lines:
+        indent = indent_width(line.text)
+        if not line.start or indent >= depth or _stays_inside(line, lines[0], context):
+            continue
+        if not _is_legible(line, draft):
+            break
+        if context.right:
+            if indent < floor and not line.text.rstrip().endswith(context.right.lstrip()):
+                return draft.cut(line.start, Stop.LEAVES_THE_BLOCK)
+        elif not is_block_end(line.text):
+            # What stands below would fall into the reply's last block.
+            if indent < max(floor, min(depth, indent_width(context.next_line))):
+                return draft.cut(line.start, Stop.LEAVES_THE_BLOCK)
+        elif not line.is_whole:
+            break
+        elif not _is_missing(draft.text, line, context, may_go_on=indent >= floor):
+            return draft.cut(line.start, Stop.LEAVES_THE_BLOCK)
+        elif indent < floor and not any(context.outline(draft.text[: line.end]).faults):
+            return draft.cut(line.end + 1, Stop.LEAVES_THE_BLOCK)
+    return draft
+
+
+def _stays_inside(line: Line, first: Line, context: CursorContext) -> bool:
+    """Some lines of a body stand further out than the rest."""
+    text, header = line.text.lstrip(), context.header
+    if line.in_literal or (text.startswith("#") and context.language.comment == "//"):
+        return True
+    if line.is_nested:
+        return is_block_end(text) or bool(_LABEL.match(text))
+    if indent_width(line.text) < indent_width(header) or is_block_end(text):
+        return False
+    if not header.rstrip().endswith("{"):
+        return context.wants_block and _is_flush(text, header, context)
+    return bool(_LABEL.match(text)) or indent_width(first.text) == indent_width(header)
+
+
+def _is_missing(text: str, line: Line, context: CursorContext, *, may_go_on: bool) -> bool:
+    """Does the file lack this end of a block?"""
+    without = context.outline(text[: line.start]).faults
+    faults = context.outline(text[: line.end]).faults
+    if faults.loose != without.loose or not (faults.errors and without.errors):
+        if faults != without:
+            return faults < without
+        if may_go_on and context.opens_block(line.text):
+            return True
+    below, indent = context.next_line, indent_width(line.text)
+    is_there = indent_width(below) == indent and (is_block_end(below) or is_next_branch(below))
+    return indent_width(below) <= indent and not is_there
+
+
+def end_of_paragraph(draft: Draft, context: CursorContext) -> Draft:
+    """At the top level no dedent ever comes, so a blank line before the next statement ends it."""
+    for last, line in pairwise(lines_of(draft, context)):
+        is_outermost = not (indent_width(line.text) or line.is_nested or line.in_literal)
+        if line.start > last.end + 1 and is_outermost and _is_legible(line, draft):
+            goes_on = is_block_end(line.text) or is_next_branch(line.text)
+            if not goes_on and not _LABEL.match(line.text):
+                return draft.cut(last.end + 1, Stop.END_OF_PARAGRAPH)
+    return draft

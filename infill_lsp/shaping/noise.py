@@ -1,0 +1,75 @@
+"""Filters for what is no code at all: fences, markers, broken characters and loops."""
+
+import re
+
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.draft import Draft, lines_of
+from infill_lsp.shaping.stop import Stop
+
+_FENCE = re.compile(r"\s*```[\w+#-]*[ \t]*(\n|$)")
+_BROKEN = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffd]")
+_MARKER = re.compile(r"<[|｜]/?[\w▁-]+[|｜]>")
+_MARKER_BEGUN = re.compile(r"<[|｜]/?[\w▁-]+[|｜]?\Z")
+_LONGEST_LOOP = 4
+# Code may say a thing a few times over, and a table of zeros many more.
+_MOST_REPEATS = 4
+_MOST_ROWS = 16
+
+
+def opening_fence(draft: Draft, context: CursorContext) -> Draft:
+    fence = _FENCE.match(draft.text)
+    if not fence or context.language.prose or context.excerpt.is_embedded or context.in_literal:
+        return draft
+    return draft.without_first(fence.end())
+
+
+def closing_fence(draft: Draft, context: CursorContext) -> Draft:
+    if "```" not in draft.text or context.language.prose:
+        return draft
+    for line in lines_of(draft, context):
+        in_literal = line.in_literal if line.start else context.in_literal
+        if line.text.lstrip().startswith("```") and not in_literal:
+            if context.excerpt.is_embedded and not _is_fence_closed(context):
+                return draft.cut(line.end, Stop.CLOSING_FENCE)
+            return draft.cut(line.start, Stop.CLOSING_FENCE)
+    return draft
+
+
+def _is_fence_closed(context: CursorContext) -> bool:
+    fences = (line.strip() for line in context.lines_below if line.lstrip().startswith("```"))
+    return not next(fences, "none").strip("`")
+
+
+def broken_character(draft: Draft, context: CursorContext) -> Draft:
+    """Bytes that are no character, and control codes, which a terminal would obey."""
+    broken = _BROKEN.search(draft.text)
+    return draft.cut(broken.start(), Stop.BROKEN_CHARACTER) if broken else draft
+
+
+def marker(draft: Draft, context: CursorContext) -> Draft:
+    """A model spells out the markers of other models, having seen them in its training."""
+    found = list(_MARKER.finditer(draft.text))
+    if draft.stop:
+        found += _MARKER_BEGUN.finditer(draft.text)
+    foreign = next((one for one in found if one[0] not in context.cursor.text), None)
+    return draft.cut(foreign.start(), Stop.MARKER) if foreign else draft
+
+
+def loop(draft: Draft, context: CursorContext) -> Draft:
+    """Lines that repeat more often than code does, or until we had to stop, stay only once."""
+    lines = [line for line in lines_of(draft, context) if line.is_whole]
+    texts = [line.text for line in lines]
+    for period in range(1, _LONGEST_LOOP + 1):
+        run = 0
+        for index in range(period, len(lines)):
+            run = run + 1 if texts[index] == texts[index - period] else 0
+            if run < period:
+                continue
+            again = lines[index + 1 - run]
+            is_row = again.text.rstrip().endswith(",") or again.in_literal
+            is_row |= again.is_nested and again.text.lstrip()[0] in "[({" and period == 1
+            is_last = index == len(lines) - 1 and draft.stop == Stop.LIMIT
+            most = 2 if is_last else _MOST_ROWS if is_row else _MOST_REPEATS
+            if 1 + run // period > most:
+                return draft.cut(again.start, Stop.LOOP)
+    return draft

@@ -1,0 +1,76 @@
+"""Where a reply may stop, for the text right of the cursor to take over."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from infill_lsp.shaping.closers import holds
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.cuts import MOST_TRIES, is_word
+from infill_lsp.text.edits import common_length
+
+_WORD = re.compile(r"\w+(?=\W)")
+_PAIRED = re.compile(r"""[)\]}"'`]{0,8}""")
+
+
+@dataclass
+class Overlaps:
+    """Offsets in a reply, by what it does with the right side from there on."""
+
+    repeats: list[int] = field(default_factory=list)
+    rewrites: list[int] = field(default_factory=list)
+    """Begins as it does, and ends the line otherwise. The longest likeness is first."""
+    begins: list[int] = field(default_factory=list)
+    touches: list[int] = field(default_factory=list)
+    """Has its first sign."""
+
+
+def overlaps(text: str, right: str, *, has_line_end: bool = False) -> Overlaps:
+    found, code = Overlaps(), right.lstrip()
+    # A reply that finishes the line by itself does not lead into the right side.
+    finishes_line = has_line_end or text.rstrip().endswith(code[-1])
+    rewrites = []
+    for first in re.finditer(re.escape(code[0]), text):
+        at = first.start()
+        same = code[: common_length(text[at : at + len(code)], code)]
+        rest = text[at + len(same) :]
+        # White space that the right side already has is not needed twice.
+        end = max(len(text[:at].rstrip(" \t")), at - len(right) + len(code))
+        if same == code and (not rest.partition("\n")[0].strip() or _WORD.search(code)):
+            found.repeats.append(end)
+        elif at and is_word(code[0]) and is_word(text[at - 1]):
+            continue
+        elif not rest.strip() and (len(same.strip()) > 1 or not is_word(same[0])):
+            found.begins.append(end)
+        elif finishes_line and _WORD.search(same):
+            rewrites.append((-len(same), end))
+        elif at and not is_word(code[0]):
+            found.touches.append(end)
+    found.rewrites = [end for _, end in sorted(rewrites)]
+    return found
+
+
+def written_closers(text: str, context: CursorContext) -> list[int]:
+    """How many of the closers that begin the right side the reply may have written earlier on."""
+    paired, line = _PAIRED.findall(context.right[:-1])[0], text.partition("\n")[0]
+    return [count for count in range(len(paired), 0, -1) if holds(line, paired[:count])]
+
+
+def repeats(text: str, context: CursorContext) -> Iterator[tuple[int, int]]:
+    """Where the reply says all of the right side, and how much of that its own closers replace."""
+    for count in (0, *written_closers(text, context)):
+        for end in overlaps(text, context.right[count:]).repeats[:MOST_TRIES]:
+            if holds(text[:end].partition("\n")[0], context.right[:count]):
+                yield end, count
+
+
+def reaches_right_side(text: str, context: CursorContext) -> bool:
+    joins = (context.outline(text[:end], count) for end, count in repeats(text, context))
+    return any(not context.is_worse(join.faults) for join in joins)
+
+
+def outer_closers(text: str, context: CursorContext) -> list[int]:
+    """Where the reply closes what it did not open."""
+    origin, outline = context.origin, context.outline(text)
+    closers = [end - 1 for start, end in outline.pairs if start < origin] + outline.strays
+    return [at - origin for at in closers if origin < at < origin + len(text)]

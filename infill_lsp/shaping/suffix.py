@@ -1,0 +1,90 @@
+"""Filters for a reply that says again what stands on the lines below."""
+
+import re
+
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.draft import Draft, Line, lines_of
+from infill_lsp.shaping.extent import is_decorator
+from infill_lsp.shaping.overlap import reaches_right_side
+from infill_lsp.shaping.stop import Stop
+from infill_lsp.syntax.closers import leading_closers
+from infill_lsp.syntax.indentation import indent_width, is_block_end
+
+_COMPARED_LINES = 3
+_FIRST_TOKEN = re.compile(r"</\w+|\w+|\S")
+
+
+def runs_into_the_suffix(draft: Draft, context: CursorContext) -> Draft:
+    """The reply repeats the line below: an echo of it, or a block end that is already there."""
+    lines = [line for line in lines_of(draft, context) if line.is_whole]
+    for index, line in enumerate(lines):
+        if context.may_bridge and reaches_right_side(draft.text[: line.end], context):
+            return draft.cut(line.end + 1, Stop.RUNS_INTO_THE_SUFFIX)
+        is_same = line.text.rstrip() == context.next_line.rstrip()
+        if (
+            (not line.start
+            and context.right)
+            or not (is_same or (index == 0 and _is_echo(line, context)))
+        ):
+            continue
+        if _is_repeat(lines[index:], draft, context):
+            return draft.cut(line.start, Stop.RUNS_INTO_THE_SUFFIX)
+    return draft
+
+
+def _is_echo(line: Line, context: CursorContext) -> bool:
+    """The line below at another depth, unless it is all of a new body or ends an inner block."""
+    if line.text.strip() != context.next_line.strip():
+        return False
+    if is_block_end(line.text):
+        above = context.left if line.start and context.left.strip() else context.previous_line
+        is_inner = indent_width(line.text) > indent_width(context.next_line)
+        ends_block = indent_width(above) > indent_width(line.text) or context.opens_block(above)
+        return is_inner and not ends_block and not context.left.strip() and not any(context.faults)
+    return any(map(str.isalnum, line.text)) and not context.opens_empty_block(context.header)
+
+
+def _is_repeat(lines: list[Line], draft: Draft, context: CursorContext) -> bool:
+    """`lines` begin as the text below does."""
+    first = lines[0]
+    if context.right:
+        return not first.is_nested and not is_block_end(first.text)
+    before = context.outline(draft.text[: first.start]).faults
+    if first.start and before > context.outline(draft.text[: first.end]).faults:
+        return False  # It closes what the reply opened.
+    if first.is_nested and before.loose > context.faults.loose:
+        return False
+    if is_block_end(first.text) or not _leads_in(first.text, context):
+        return True
+    # Items of a list, and decorated or guarded code, begin alike and then part.
+    pairs = list(zip(lines[:_COMPARED_LINES], context.lines_below, strict=False))
+    agrees = all(line.text.strip() == below.strip() for line, below in pairs)
+    is_settled = len(pairs) == min(_COMPARED_LINES, len(context.lines_below))
+    return agrees and (is_settled or draft.stop is not None)
+
+
+def _leads_in(line: str, context: CursorContext) -> bool:
+    deeper = len(context.lines_below) > 1 and indent_width(context.lines_below[1]) > indent_width(
+        line
+    )
+    return deeper or is_decorator(line) or line.strip() in ("/**", "/*")
+
+
+def doubled_closer(draft: Draft, context: CursorContext) -> Draft:
+    """The reply's last line ends a block or bracket that the next line ends already."""
+    token = _FIRST_TOKEN.search(context.next_line)
+    if context.right or not token or not is_block_end(context.next_line):
+        return draft
+    text = draft.text.rstrip()
+    last_line = text.rfind("\n") + 1
+    for found in reversed(list(re.compile(re.escape(token[0])).finditer(text, last_line))[-3:]):
+        kept, tail = text[: found.start()].rstrip(), text[found.end() :]
+        if leading_closers(tail) != tail and not context.next_line.strip().startswith(
+            found[0] + tail
+        ):
+            continue
+        if token[0].isalpha() and found.start() > last_line and text[found.start() - 1].isalnum():
+            continue
+        if context.outline(kept).faults < context.outline(text).faults:
+            return draft.cut(len(kept), Stop.RUNS_INTO_THE_SUFFIX)
+    return draft

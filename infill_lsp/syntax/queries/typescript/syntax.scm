@@ -1,0 +1,2 @@
+; inherits: ecma
+(template_literal_type) @string
