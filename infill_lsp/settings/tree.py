@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from infill_lsp.engines.names import ENGINE_NAMES
 from infill_lsp.settings import forms
 from infill_lsp.settings.rule import Rule
 
@@ -25,7 +26,7 @@ class Settings:
         "embedded",
         str,
         "What runs the model.",
-        choices=("embedded", "llama-server", "openai", "ollama", "ctransformers"),
+        choices=ENGINE_NAMES,
         reloads=True,
     )
     url: str | None = _setting(
