@@ -24,11 +24,9 @@ def heal(typed: Sequence[int], vocabulary: Vocabulary) -> tuple[list[int], Const
         covering = vocabulary.starting_with(rest)
         if len(covering) > _MOST_COVERING:
             return list(typed[:start]), Constraint(rest.decode())
-        allowed = tuple(
-            token
-            for token in covering
-            if _is_whole(vocabulary.piece(token)) and not vocabulary.is_special(token)
-        )
+        # SentencePiece also has a byte token for each character. The real one comes later.
+        by_piece = {vocabulary.piece(t): t for t in covering if not vocabulary.is_special(t)}
+        allowed = tuple(token for piece, token in by_piece.items() if _is_whole(piece))
         if allowed:
             return list(typed[:start]), Constraint(rest.decode(), allowed)
     return list(typed), Constraint()

@@ -86,10 +86,6 @@ class Workspace:
         document = self._document_at(path)
         return document.version if document else stamp_of(str(path))
 
-    def rules_stamp(self, path: Path, root: Path | None = None) -> Hashable:
-        """Changes when an ignore file that bears on `path` changes. Holds only in this process."""
-        return self._gate.verdict(path, root or Path(path.anchor)).basis.digest()
-
     @staticmethod
     def redact(text: str) -> str:
         """Empties each line with a key or a token, and cuts over-long ones. Line numbers hold."""
