@@ -56,7 +56,7 @@ class Reader:
         candidate = self.candidate
         doubt = doubt_begins(candidate, self._thresholds)
         shaped = shape(candidate.text, self.stop or Stop.LIMIT, self._context, doubt)
-        self.filters = tuple(getattr(shaped, "filters", ()))
+        self.filters = shaped.filters
         tokens = tuple(
             (candidate.text[max(part.start, 0) : min(part.end, shaped.end)], part.probability)
             for part in candidate.parts

@@ -86,6 +86,3 @@ class Observations:
 
     def still_hold(self) -> bool:
         return all(question(path) == answer for (question, path), answer in self._answers.items())
-
-    def digest(self) -> int:
-        return hash(tuple(self._answers.items()))

@@ -167,13 +167,10 @@ def test_rules_that_cannot_be_read_might_name_anything(tmp_path, write, files, a
 )
 def test_a_changed_rule_holds_at_once(tmp_path, write, place):
     write({"src/a.py": "", ".git/config": ""})
-    workspace, path, stamps = Workspace(), tmp_path / "src/a.py", []
+    workspace, path = Workspace(), tmp_path / "src/a.py"
     for rules in (None, "a.py", "b.py", "a.py"):
         if rules:
             write({place: rules})
             # The same size and time, as after two writes within one step of the clock.
             os.utime(tmp_path / place, ns=(0, os.stat(path).st_mtime_ns))  # noqa: PTH116
         assert workspace.may_quote(path, tmp_path) == (rules != "a.py")
-        stamps.append(workspace.rules_stamp(path))
-        assert workspace.rules_stamp(path) == stamps[-1]
-    assert len(set(stamps[:3])) == 3
