@@ -3,23 +3,15 @@
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from neovim.driver import REPOSITORY, SCRIPTED_SERVER, Neovim
+from neovim.driver import REPOSITORY, SCRIPTED_SERVER, Neovim, write_program
 
 pytestmark = pytest.mark.editor
 
 SERVER = f"exec {shlex.join(SCRIPTED_SERVER)}"
 VENV = ".local/share/nvim/infill/venv"
 HELP = REPOSITORY / "editors/nvim/doc"
-
-
-def write_program(path: Path, script: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
-    path.chmod(0o755)
-    return path
 
 
 @pytest.fixture
@@ -94,6 +86,7 @@ def test_a_refusal_installs_nothing_and_is_not_asked_again(nvim, tmp_path):
     nvim.command("edit b.py")
     assert len(nvim.questions) == 1
     assert nvim.messages == ["infill: Run :Infill install when you want it."]
+    assert nvim.status == "infill: needs :Infill install"
     assert not (tmp_path / "calls").exists()
 
 

@@ -1,7 +1,7 @@
 """Showing, accepting and dismissing ghost text, against the scripted server."""
 
 import pytest
-from neovim.driver import INLINE, SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import INLINE, NEXT_EDIT, SCRIPTED_SERVER, Neovim, Script
 
 pytestmark = pytest.mark.editor
 
@@ -51,6 +51,8 @@ def test_tab_gives_what_the_screen_showed(nvim, server, before, text, replace, a
     ("before", "text", "replace", "key", "steps"),
     [
         ("▮", "größe = f(1)", 0, WORD, ["größe▮", "größe =▮", "größe = f▮", "größe = f(▮"]),
+        ("▮", "東京へ行きます。", 0, WORD, ["東京▮", "東京へ▮", "東京へ行▮", "東京へ行きます▮"]),
+        ("▮", "a😀😀 b", 0, WORD, ["a▮", "a😀😀▮", "a😀😀 b▮"]),
         ("f(▮)", "a, b):", 1, WORD, ["f(a▮)", "f(a,▮)", "f(a, b▮)", "f(a, b):▮"]),
         ("▮", "a:\n  b\n\n  c", 0, LINE, ["a:▮", "a:\n  b▮", "a:\n  b\n\n  c▮"]),
         ("f(▮)", "a):\n  g()", 1, LINE, ["f(a):▮", "f(a):\n  g()▮"]),
@@ -246,12 +248,65 @@ def test_macros_get_no_suggestions(nvim, server):
     assert nvim.save() == "\na\t\na\t\n"
 
 
+def reports(server):
+    return [item["params"] for item in server.received("infill/cursor")]
+
+
 def test_a_resting_cursor_is_reported(nvim, server):
     nvim.open("a.txt", "▮one\n😀 two")
     nvim.type("<Esc>j$")
-    position = {"line": 1, "character": 5}
-    expected = {"textDocument": {"uri": (nvim.home / "a.txt").as_uri()}, "position": position}
-    nvim.wait(lambda: expected in [item["params"] for item in server.received("infill/cursor")])
+    expected = {
+        "textDocument": {"uri": (nvim.home / "a.txt").as_uri()},
+        "position": {"line": 1, "character": 5},
+        "visibleRange": {"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 6}},
+    }
+    nvim.wait(lambda: expected in reports(server))
+
+
+def test_scrolling_is_reported_and_typing_is_not(nvim, server):
+    nvim.open("a.txt", "line\n" * 10 + "▮" + "line\n" * 50)
+    nvim.type("<Esc>3<C-e>")
+    nvim.wait(lambda: 3 in [report["visibleRange"]["start"]["line"] for report in reports(server)])
+    nvim.type("A")
+    nvim.wait(lambda: reports(server)[-1]["position"]["character"] == 4)
+    nvim.type("x")
+    server.reply()
+    nvim.wait(lambda: server.received(NEXT_EDIT))  # Comes after a longer pause than a report.
+    assert reports(server)[-1]["position"]["character"] == 4
+
+
+def refresh(nvim, server, name="a.txt"):
+    server.notify("infill/refresh", textDocument={"uri": (nvim.home / name).as_uri()})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shown"),
+    [
+        ([], ["total"], "total"),
+        (["total"], ["total + 1"], "total + 1"),
+        (["total"], ["count"], "total"),
+        (["total"], ["tot"], "total"),
+        (["total"], [], "total"),
+    ],
+)
+def test_a_better_answer_never_swaps_what_is_being_read(nvim, server, first, second, shown):
+    nvim.open("a.txt")
+    server.reply(*first)
+    refresh(nvim, server)
+    assert len(server.requests) == 2
+    server.reply(*second)
+    assert nvim.screen == shown
+
+
+@pytest.mark.parametrize(
+    ("keys", "name"), [(DISMISS, "a.txt"), ("to", "a.txt"), ("<Esc>", "a.txt"), ("", "b.txt")]
+)
+def test_no_refresh_after_a_dismissal_or_a_move(nvim, server, keys, name):
+    nvim.open("a.txt")
+    server.reply("total")
+    nvim.type(keys)
+    refresh(nvim, server, name)
+    assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(

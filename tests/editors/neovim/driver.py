@@ -17,6 +17,7 @@ REPOSITORY = HERE.parents[2]
 SCRIPTED_SERVER = [sys.executable, str(HERE / "scripted_server.py")]
 CURSOR = "▮"
 INLINE = "textDocument/inlineCompletion"
+NEXT_EDIT = "textDocument/copilotInlineEdit"
 
 
 def find_neovim() -> str:
@@ -29,10 +30,17 @@ def find_neovim() -> str:
     return program
 
 
+def write_program(path: Path, script: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
 class Neovim:
     """Keeps all its state, and the server's, under `home`."""
 
-    def __init__(self, home: Path, *, patience: float = 60, plugin: Path | None = REPOSITORY):
+    def __init__(self, home: Path, *, patience: float = 30, plugin: Path | None = REPOSITORY):
         program = find_neovim()
         self.home = home
         self._patience = patience
@@ -127,9 +135,29 @@ class Neovim:
         return self.lua("return require('probe').screen()")
 
     @property
+    def ghost(self) -> str:
+        """The ghost text that is really on the screen."""
+        return self.lua("return require('probe').highlighted('InfillSuggestion')")
+
+    @property
+    def struck(self) -> str:
+        return self.lua("return require('probe').highlighted('InfillOldText')")
+
+    @property
+    def is_visible(self) -> bool:
+        return self.lua("return require('infill').is_visible()")
+
+    @property
     def statusline(self) -> str:
+        return self._draw_statusline("'long'")
+
+    @property
+    def status(self) -> str:
+        return self._draw_statusline("")
+
+    def _draw_statusline(self, form: str) -> str:
         """As drawn by the 'statusline' item that the manual gives."""
-        item = "%{%v:lua.require'infill'.statusline()%}"
+        item = "%{%v:lua.require'infill'.statusline(" + form + ")%}"
         return self.lua("return vim.api.nvim_eval_statusline(..., { maxwidth = 500 }).str", item)
 
     @property
@@ -139,6 +167,10 @@ class Neovim:
     @property
     def questions(self) -> list[str]:
         return self.lua("return require('probe').questions")
+
+    @property
+    def choices(self) -> list[str]:
+        return self.lua("return require('probe').choices")
 
     def answer(self, choice: str) -> None:
         self.lua("require('probe').answer(...); require('probe').drain()", choice)
@@ -186,3 +218,6 @@ class Script:
         end = {**start, "character": start["character"] + replace}
         items = [{"insertText": text, "range": {"start": start, "end": end}} for text in texts]
         self.send(id=request["id"], result=items)
+
+    def answer(self, method: str, result: object) -> None:
+        self.send(id=self.received(method)[-1]["id"], result=result)

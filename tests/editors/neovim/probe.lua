@@ -13,6 +13,7 @@ end
 
 vim.ui.select = function(choices, options, on_choice)
   table.insert(M.questions, options.prompt)
+  M.choices = choices
   M.answer = function(choice)
     on_choice(choice, vim.fn.index(choices, choice) + 1)
   end
@@ -43,6 +44,37 @@ function M.screen()
     rows[row] = table.concat(cells):gsub("%s+$", "")
   end
   return (table.concat(rows, "\n"):gsub("[\n~]+$", ""))
+end
+
+--- The text that the screen shows in one highlight group, row by row.
+function M.highlighted(group)
+  local look = vim.api.nvim_get_hl(0, { name = group })
+  local function read()
+    vim.cmd.redraw({ bang = true })
+    local attributes = {}
+    for row = 1, vim.api.nvim_win_get_height(0) do
+      attributes[row] = {}
+      for column = 1, vim.o.columns do
+        attributes[row][column] = vim.fn.screenattr(row, column)
+      end
+    end
+    return attributes
+  end
+  -- Attributes are opaque numbers, so look for the cells that change with the group.
+  vim.api.nvim_set_hl(0, group, { bold = true, ctermfg = 99 })
+  local changed = read()
+  vim.api.nvim_set_hl(0, group, { italic = true, ctermfg = 98 })
+  local rows = {}
+  for row, attributes in ipairs(read()) do
+    local text = ""
+    for column, attribute in ipairs(attributes) do
+      text = text .. (attribute ~= changed[row][column] and vim.fn.screenstring(row, column) or "")
+    end
+    rows[#rows + 1] = text ~= "" and text or nil
+  end
+  look.default = nil
+  vim.api.nvim_set_hl(0, group, look)
+  return table.concat(rows, "\n")
 end
 
 --- Run what is scheduled, and what that schedules in turn.

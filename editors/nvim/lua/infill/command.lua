@@ -1,9 +1,11 @@
 -- The :Infill command.
-local completion = require("infill.completion")
 local config = require("infill.config")
+local events = require("infill.events")
+local models = require("infill.models")
 local policy = require("infill.policy")
 local server = require("infill.server")
 local status = require("infill.status")
+local tools = require("infill.tools")
 local ui = require("infill.ui")
 
 local M = {}
@@ -12,7 +14,7 @@ local DEFAULT_SNOOZE_MINUTES = 15
 local MAX_SNOOZE_MINUTES = 24 * 60
 
 local function apply_switches()
-  completion.clear()
+  events.clear()
   if not config.options.enabled then
     server.stop() -- Frees the model's memory.
   end
@@ -22,7 +24,7 @@ local function apply_switches()
     end
   end
   server.sync(vim.api.nvim_get_current_buf())
-  completion.update()
+  events.update()
   status.redraw()
 end
 
@@ -68,7 +70,14 @@ local function snooze(argument)
   ui.info(minutes > 0 and ("Snoozed for %g min."):format(minutes) or "The snooze is over.")
 end
 
----@type table<string, { run: fun(argument: string?), takes: "filetype"|"minutes"|nil }>
+local function download()
+  if status.waiting_for() ~= "download" then
+    return ui.info("No download is waiting. Choose a model with :Infill model.")
+  end
+  server.restart() -- It asks again, with the model's size and licence.
+end
+
+---@type table<string, { run: fun(...: string), takes: "filetype"|"minutes"|"model"|"arguments"|nil }>
 local SUBCOMMANDS = {
   status = {
     run = function()
@@ -115,25 +124,25 @@ local SUBCOMMANDS = {
     end,
   },
   install = { run = server.install },
-  log = {
-    run = function()
-      vim.cmd.split(vim.fn.fnameescape(vim.lsp.log.get_filename()))
-    end,
-  },
+  download = { run = download },
+  model = { takes = "model", run = models.choose },
+  log = { run = tools.open_log },
+  trace = { run = tools.open_trace },
+  run = { takes = "arguments", run = tools.run },
 }
 
 local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
 
 local function run(command)
-  local name, argument = command.fargs[1] or "status", command.fargs[2]
+  local name = command.fargs[1] or "status"
   local subcommand = SUBCOMMANDS[name]
   if not subcommand then
     ui.error(("Unknown command %s. Use one of %s."):format(name, table.concat(NAMES, ", ")))
-  elseif #command.fargs > (subcommand.takes and 2 or 1) then
+  elseif subcommand.takes ~= "arguments" and #command.fargs > (subcommand.takes and 2 or 1) then
     local usage = subcommand.takes and ("%s [%s]"):format(name, subcommand.takes) or name
     ui.error(("Too many arguments. Use :Infill %s."):format(usage))
   else
-    subcommand.run(argument)
+    subcommand.run(unpack(command.fargs, 2))
   end
 end
 
@@ -145,7 +154,8 @@ local function complete(lead, line)
     end, NAMES)
   end
   local takes = SUBCOMMANDS[name] and SUBCOMMANDS[name].takes
-  return takes == "filetype" and vim.fn.getcompletion(lead, "filetype") or {}
+  local kind = ({ filetype = "filetype", model = "file", arguments = "file" })[takes]
+  return kind and vim.fn.getcompletion(lead, kind) or {}
 end
 
 function M.create()

@@ -1,6 +1,8 @@
 -- Asks for suggestions, and keeps the one on the screen in step with the buffer.
 -- vim.lsp.inline_completion is not used: it waits 200 ms, cannot ask by hand, lets a slow reply
 -- replace a newer one, and doubles what was typed before an accept.
+local Request = require("infill.request")
+local alternatives = require("infill.alternatives")
 local ghost = require("infill.ghost")
 local keys = require("infill.keys")
 local policy = require("infill.policy")
@@ -13,14 +15,19 @@ local M = {}
 
 local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
----@type infill.Suggestion[]
-local alternatives = {}
-local selected = 1
+local request = Request.new("textDocument/inlineCompletion")
+--- The last request, while the cursor is still at its place.
+---@type { place: infill.Place, kind: integer }?
+local asked
 ---@type infill.Suggestion?
 local dismissed
---- The last request, while the cursor is still at its place. `id` is set until the reply comes.
----@type { place: infill.Place, kind: integer, client: vim.lsp.Client, id: integer? }?
-local asked
+--- The bytes at the end of the selected suggestion that are not on the screen.
+local hidden = 0
+
+--- Whether a next edit has the user's attention, so that nothing is asked unprompted.
+M.must_yield = function()
+  return false
+end
 
 local ACTIONS = {
   accept = function()
@@ -45,102 +52,71 @@ local ACTIONS = {
 
 ---@return infill.Edit?
 local function current_edit()
-  local current = alternatives[selected]
-  return current and policy.may_show() and suggestion.remainder(current) or nil
+  local selected = alternatives.selected()
+  return selected and policy.may_show() and suggestion.remainder(selected) or nil
 end
 
 local function cancel_request()
-  local cancelled = asked
   asked = nil
-  if cancelled and cancelled.id then
-    if cancelled.client.requests[cancelled.id] then
-      cancelled.client:cancel_request(cancelled.id)
-    end
+  if request:is_pending() then
+    request:cancel()
     status.redraw()
   end
 end
 
 local function hide()
-  alternatives, selected = {}, 1
+  alternatives.clear()
   ghost.clear()
-  keys.give_back()
+  keys.give_back(ACTIONS)
 end
 
 --- Draw what is left of the selected suggestion, and forget those that no longer fit.
 local function render()
-  local edit, current = current_edit(), alternatives[selected]
+  local edit = current_edit()
   if not edit then
     return hide()
   end
-  alternatives = vim.tbl_filter(suggestion.remainder, alternatives)
-  selected = vim.iter(ipairs(alternatives)):find(function(_, other)
-    return other == current
-  end)
-  local counter = #alternatives > 1 and ("(%d/%d)"):format(selected, #alternatives) or nil
-  ghost.draw(edit, suggestion.here(), counter)
-  keys.borrow(ACTIONS)
-end
-
---- Add the suggestions that fit and are new, and select the first of them.
----@return boolean any_new
-local function add(suggestions)
-  local count = #alternatives
-  for _, new in ipairs(suggestions) do
-    local is_known = vim.iter(alternatives):any(function(old)
-      return old.head .. old.tail == new.head .. new.tail
-    end)
-    if not is_known and suggestion.remainder(new) then
-      table.insert(alternatives, new)
-    end
+  alternatives.prune()
+  hidden = ghost.draw(edit, suggestion.here(), alternatives.counter())
+  if hidden < #edit.text then
+    keys.borrow(ACTIONS)
+  else
+    keys.give_back(ACTIONS)
   end
-  selected = #alternatives > count and count + 1 or selected
-  return #alternatives > count
 end
 
 ---@param kind integer
----@param on_nothing_new? fun()
-local function request(kind, on_nothing_new)
-  cancel_request()
-  local client = server.client()
-  if not client then
+---@param take fun(suggestions: infill.Suggestion[])
+local function ask(kind, take)
+  if not server.client() then
     return
   end
-  local this = { place = suggestion.here(), kind = kind, client = client }
-  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  params.context = { triggerKind = kind }
-
-  local function on_reply(failure, result)
-    if asked ~= this then
-      return
-    end
-    this.id = nil
-    status.redraw()
+  local place = suggestion.here()
+  asked = { place = place, kind = kind }
+  request:send({ context = { triggerKind = kind } }, function(result, encoding, failure)
     if failure then
       status.set_outcome({ reason = "error" }) -- The server sends none with an error reply.
     end
-    local items = type(result) == "table" and (result.items or result) or {}
-    local any_new = add(vim.tbl_map(function(item)
-      return suggestion.from_item(item, this.place, client.offset_encoding)
-    end, items))
+    take(vim.tbl_map(function(item)
+      return suggestion.from_item(item, place, encoding)
+    end, result.items or result))
     render()
-    if not any_new and on_nothing_new then
-      on_nothing_new()
-    end
-  end
-
-  asked = this
-  -- The buffer's real number: given 0, Neovim does not send its pending edits first.
-  local buffer = this.place.buffer
-  this.id = select(2, client:request("textDocument/inlineCompletion", params, on_reply, buffer))
+    status.redraw()
+  end)
   status.note_request()
 end
 
+local function may_ask_unprompted()
+  return policy.may_ask_unprompted() and not M.must_yield()
+end
+
 function M.is_visible()
-  return current_edit() ~= nil
+  local edit = current_edit()
+  return edit ~= nil and hidden < #edit.text
 end
 
 function M.is_waiting()
-  return asked ~= nil and asked.id ~= nil and not asked.client:is_stopped()
+  return request:is_pending()
 end
 
 function M.clear()
@@ -148,7 +124,7 @@ function M.clear()
   hide()
 end
 
---- Bring the ghost text up to date after any change of text, cursor or mode.
+--- Bring the ghost text up to date after any change of text, cursor, mode or view.
 function M.update()
   if not policy.may_show() then
     return M.clear()
@@ -158,35 +134,36 @@ function M.update()
   end
   render()
   -- Typing through a suggestion needs no request, and typing through a dismissed one gets none.
-  local is_settled = asked or #alternatives > 0 or (dismissed and suggestion.remainder(dismissed))
-  if not is_settled and policy.may_ask_unprompted() then
-    request(TRIGGER.Automatic)
+  local is_settled = asked
+    or alternatives.selected()
+    or (dismissed and suggestion.remainder(dismissed))
+  if not is_settled and may_ask_unprompted() then
+    ask(TRIGGER.Automatic, alternatives.add)
   end
 end
 
---- Ask again if the server could not answer here before.
-function M.retry()
-  if asked and asked.kind == TRIGGER.Automatic then
-    cancel_request()
+--- Ask again where the last automatic request was made, since the server can now do better.
+function M.refresh()
+  local is_still_there = asked and vim.deep_equal(asked.place, suggestion.here())
+  if is_still_there and asked.kind == TRIGGER.Automatic and may_ask_unprompted() then
+    ask(TRIGGER.Automatic, alternatives.extend)
   end
-  M.update()
 end
 
+--- Only text that is on the screen is inserted.
 ---@param unit? "word"|"line"
 function M.accept(unit)
-  local whole = current_edit()
-  if not whole then
+  if not M.is_visible() then
     return false
   end
-  local edit = unit and suggestion.first(whole, unit) or whole
+  local whole = assert(current_edit())
+  local shown = whole.text:sub(1, #whole.text - hidden)
+  local edit = suggestion.part(whole, unit and suggestion.first(shown, unit) or shown)
   suggestion.apply(edit)
-  local client = server.client()
-  if client then
-    client:notify("infill/accepted", {
-      characters = vim.fn.strchars(edit.text),
-      partial = edit.text ~= whole.text,
-    })
-  end
+  server.notify("infill/accepted", {
+    characters = vim.fn.strchars(edit.text),
+    partial = edit.text ~= whole.text,
+  })
   if edit.text == whole.text then
     M.clear() -- A longer alternative might still fit, but the choice is made.
   end
@@ -195,39 +172,41 @@ function M.accept(unit)
 end
 
 function M.dismiss()
-  if not current_edit() then
+  if not M.is_visible() then
     return false
   end
-  dismissed = alternatives[selected]
+  dismissed = alternatives.selected()
   M.clear()
   return true
+end
+
+--- Ask by hand up to `tries` times for a new alternative, or else go round to the first.
+local function ask_for_another(tries)
+  ask(TRIGGER.Invoked, function(suggestions)
+    if alternatives.add(suggestions) then
+      return
+    elseif tries > 1 then
+      return ask_for_another(tries - 1)
+    end
+    alternatives.turn(1)
+  end)
 end
 
 --- Show the next or previous alternative. Past the last one, ask the server for another.
 ---@param step 1|-1
 function M.cycle(step)
-  if not current_edit() then
+  if not M.is_visible() then
     return false
   end
-  local function turn()
-    if #alternatives > 0 then
-      selected = (selected + step - 1) % #alternatives + 1
-      render()
-    end
+  alternatives.prune()
+  if step < 0 or not alternatives.is_at_last() then
+    alternatives.turn(step)
+  elseif not asked or asked.kind == TRIGGER.Automatic then
+    ask_for_another(2) -- The first invoked request gives the best guess, which may be showing.
+  elseif not M.is_waiting() then
+    ask_for_another(1)
   end
   render()
-  if step < 0 or selected < #alternatives then
-    turn()
-  elseif asked and asked.kind == TRIGGER.Invoked then
-    if not M.is_waiting() then
-      request(TRIGGER.Invoked, turn)
-    end
-  else
-    -- The first invoked request at a place gives the best guess, which may be on the screen.
-    request(TRIGGER.Invoked, function()
-      request(TRIGGER.Invoked, turn)
-    end)
-  end
   return true
 end
 
@@ -241,7 +220,7 @@ function M.suggest()
   if policy.may_show() and not M.cycle(1) then
     dismissed = nil
     hide()
-    request(TRIGGER.Invoked)
+    ask(TRIGGER.Invoked, alternatives.add)
   end
 end
 

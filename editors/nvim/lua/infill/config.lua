@@ -10,6 +10,7 @@ local DEFAULTS = {
     accept_word = "<M-Right>",
     accept_line = "<M-Down>",
     dismiss = "<C-]>",
+    dismiss_edit = "<Esc>",
     next = "<M-]>",
     previous = "<M-[>",
     suggest = "<M-\\>",
@@ -92,6 +93,27 @@ M.options = vim.deepcopy(DEFAULTS)
 ---@type string[]?
 M.mistakes = nil
 
+--- The model that setup() names, which wins over a remembered one.
+---@type string?
+local given_model
+
+local function choice_file()
+  return vim.fs.joinpath(vim.fn.stdpath("state"), "infill-model")
+end
+
+--- Use a model from now on.
+---@param name string? nil forgets the choice.
+---@return boolean is_kept whether the next Neovim will use it too
+function M.choose_model(name)
+  M.options.settings.model = name or given_model
+  if given_model then
+    return M.options.settings.model == given_model
+  end
+  vim.fn.mkdir(vim.fs.dirname(choice_file()), "p")
+  vim.fn.writefile({ name }, choice_file())
+  return true
+end
+
 ---@return string[] mistakes
 function M.load(given)
   M.mistakes = {}
@@ -101,6 +123,10 @@ function M.load(given)
   end
   local valid = keep_valid(given or {}, RULES, "", M.mistakes)
   M.options = vim.deepcopy(vim.tbl_deep_extend("force", DEFAULTS, valid))
+  given_model = M.options.settings.model
+  if not given_model and vim.fn.filereadable(choice_file()) == 1 then
+    M.options.settings.model = vim.fn.readfile(choice_file())[1]
+  end
   return M.mistakes
 end
 

@@ -1,14 +1,44 @@
 -- Connects Neovim's events to the rest of the plugin.
 local completion = require("infill.completion")
-local ghost = require("infill.ghost")
+local highlights = require("infill.highlights")
 local keys = require("infill.keys")
+local menu = require("infill.menu")
+local models = require("infill.models")
+local next_edit = require("infill.next_edit")
 local server = require("infill.server")
 local warmup = require("infill.warmup")
 
 local M = {}
 
+local menu_state = "closed"
+
 local function sync_current_buffer()
   server.sync(vim.api.nvim_get_current_buf())
+end
+
+function M.update()
+  completion.update()
+  next_edit.update()
+end
+
+function M.clear()
+  completion.clear()
+  next_edit.clear()
+end
+
+function M.suggest()
+  next_edit.clear()
+  completion.suggest()
+end
+
+--- The menus of plugins, and the server's replies, come with no event of their own.
+local function on_idle()
+  local previous = menu_state
+  menu_state = menu.state()
+  if menu_state ~= previous then
+    M.update()
+  end
+  next_edit.ask_if_due()
 end
 
 function M.start()
@@ -30,22 +60,34 @@ function M.start()
     sync_soon()
   end)
 
-  on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, completion.update)
+  on({ "TextChanged", "TextChangedI", "TextChangedP" }, next_edit.text_changed)
+  on({ "TextChanged", "TextChangedI", "TextChangedP", "CursorMoved", "CursorMovedI" }, M.update)
   -- Not InsertLeave, which CTRL-C skips. Scheduled, because the cursor moves after the event.
-  on({ "ModeChanged", "CompleteChanged" }, vim.schedule_wrap(completion.update))
-  on({ "BufLeave", "WinLeave" }, completion.clear)
-  on({ "BufEnter", "CursorMoved", "CursorMovedI" }, warmup.cursor_moved)
-  on("ColorScheme", ghost.define_highlights)
+  on({ "ModeChanged", "CompleteChanged", "WinScrolled" }, vim.schedule_wrap(M.update))
+  on("SafeState", on_idle)
+  on("InsertEnter", next_edit.clear)
+  on({ "BufLeave", "WinLeave" }, M.clear)
+  on({ "BufEnter", "WinEnter", "FocusGained", "CursorMoved", "WinScrolled" }, warmup.view_changed)
+  on("CursorMovedI", warmup.moved_in_insert_mode)
+  on("ColorScheme", highlights.define)
 
   server.on_ready = function()
-    completion.retry()
-    warmup.cursor_moved()
+    completion.refresh()
+    completion.update()
+    warmup.view_changed()
   end
-  ghost.define_highlights()
-  keys.map_suggest(completion.suggest)
+  server.on_refresh = function(uri)
+    if uri == vim.uri_from_bufnr(0) then
+      completion.refresh()
+    end
+  end
+  server.on_outcome = models.watch_speed
+  completion.must_yield = next_edit.is_active
+  highlights.define()
+  keys.map_suggest(M.suggest)
 
   -- A second setup() may bring other settings.
-  completion.clear()
+  M.clear()
   server.stop()
   sync_soon()
 end

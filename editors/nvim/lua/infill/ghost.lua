@@ -1,15 +1,14 @@
--- Draws an edit as ghost text at the cursor.
+-- Draws an edit as ghost text at the cursor, and tells how much of it can be seen.
+local menu = require("infill.menu")
+local suggestion = require("infill.suggestion")
+local window = require("infill.window")
+
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("infill")
 
 ---@type integer?
 local drawn_in
-
-function M.define_highlights()
-  vim.api.nvim_set_hl(0, "InfillSuggestion", { link = "ComplHint", default = true })
-  vim.api.nvim_set_hl(0, "InfillCounter", { link = "ComplHintMore", default = true })
-end
 
 function M.clear()
   if drawn_in and vim.api.nvim_buf_is_valid(drawn_in) then
@@ -18,40 +17,37 @@ function M.clear()
   drawn_in = nil
 end
 
---- Virtual text does not follow the buffer's tab stops.
-local function expand_tabs(text, start_width)
-  local expanded = ""
-  for plain, tab in text:gmatch("([^\t]*)(\t?)") do
-    expanded = expanded .. plain
-    local width = start_width + vim.fn.strdisplaywidth(expanded)
-    expanded = expanded .. (" "):rep(vim.fn.strdisplaywidth(tab, width))
-  end
-  return expanded
-end
-
 ---@param edit infill.Edit
 ---@param place infill.Place
----@param counter? string such as "(2/3)"
-function M.draw(edit, place, counter)
+---@param note? string
+---@return integer[] ends for each screen row, the bytes drawn up to its end
+local function put(edit, place, note)
   M.clear()
   local left_width = vim.fn.strdisplaywidth(place.line:sub(1, place.column))
   local right = place.line:sub(place.column + 1)
-  local rows = {}
-  for index, line in ipairs(vim.split(edit.text, "\n", { plain = true })) do
-    rows[index] = { { expand_tabs(line, index == 1 and left_width or 0), "InfillSuggestion" } }
-  end
-
+  local chunks = { { edit.text, "InfillSuggestion" } }
+  local room = window.room_at_cursor()
   -- When text right of the cursor is replaced or pushed down, cover it and draw what is left of
   -- it where it will end up, so that no closer shows twice.
-  local covers = right ~= "" and (edit.replaced ~= "" or #rows > 1)
-  if covers then
-    table.insert(rows[#rows], { right:sub(#edit.replaced + 1) })
+  local covers = right ~= "" and (edit.replaced ~= "" or edit.text:find("\n") ~= nil)
+  local right_width = vim.fn.strdisplaywidth(right, left_width)
+  if vim.wo.wrap and right_width > room and not covers then
+    room = math.huge -- Only one row can be covered, so Neovim wraps it with the rest of the line.
+  elseif right ~= "" or not vim.wo.wrap then
+    -- Inline text near the edge would scroll the view sideways, and so change its own room.
+    local margin = vim.wo.wrap and 0 or vim.o.sidescrolloff + 2
+    local first_line = (edit.text .. " " .. (note or "")):match("[^\n]*")
+    covers = covers or #window.wrap({ { first_line } }, left_width, room - margin) > 1
   end
-  if counter then
-    table.insert(rows[#rows], { " " .. counter, "InfillCounter" })
-  end
   if covers then
-    table.insert(rows[1], { (" "):rep(vim.fn.strdisplaywidth(right, left_width)) })
+    table.insert(chunks, { right:sub(#edit.replaced + 1) })
+  end
+  if note then
+    table.insert(chunks, { " " .. note, "InfillCounter" })
+  end
+  local rows, ends = window.wrap(chunks, left_width, room)
+  if covers then
+    table.insert(rows[1], { (" "):rep(right_width) })
   end
 
   drawn_in = place.buffer
@@ -59,8 +55,40 @@ function M.draw(edit, place, counter)
     virt_text = rows[1],
     virt_text_pos = covers and "overlay" or "inline",
     virt_lines = vim.list_slice(rows, 2),
-    hl_mode = covers and "replace" or "combine",
+    hl_mode = "replace", -- Combined, it would take on the look of a matched bracket before it.
   })
+  return ends
+end
+
+local function describe_hidden(text)
+  local _, count = text:gsub("\n", "")
+  return count == 0 and "(…)" or ("(+%d line%s)"):format(count, count == 1 and "" or "s")
+end
+
+--- The view scrolls to make room. What still does not fit, or lies under a menu, is left out.
+---@param edit infill.Edit
+---@param place infill.Place
+---@param counter? string such as "(2/3)"
+---@return integer hidden how many bytes at the end of the edit's text cannot be seen
+function M.draw(edit, place, counter)
+  local ends = put(edit, place, counter)
+  local rows = 1
+  if menu.state() == "closed" then
+    window.make_room(place.row, #ends - 1)
+    rows = math.min(#ends, 1 + window.rows_below(place.row))
+  end
+  local shown = edit.text:sub(1, ends[rows] or 0)
+  if shown ~= edit.text then
+    shown = shown:match("^.*%S") or ""
+  end
+  -- Blanks can be seen only by the text that they push.
+  if shown == "" or not (shown .. place.line:sub(place.column + 1)):find("%S") then
+    M.clear()
+    return #edit.text
+  elseif shown ~= edit.text then
+    put(suggestion.part(edit, shown), place, describe_hidden(edit.text:sub(#shown + 1)))
+  end
+  return #edit.text - #shown
 end
 
 return M

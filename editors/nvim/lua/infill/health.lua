@@ -24,7 +24,7 @@ local function check_server()
   local details = status.server_details()
   local server = table.remove(details, 1)
   if status.state() == "error" then
-    vim.health.error(server, { "See :Infill log.", "Run `infill doctor` in a terminal." })
+    vim.health.error(server, { "See :Infill log.", "Run :Infill run doctor." })
   else
     vim.health.info(server)
   end

@@ -1,5 +1,6 @@
 -- Where and when suggestions are wanted.
 local config = require("infill.config")
+local menu = require("infill.menu")
 
 local M = {}
 
@@ -53,10 +54,8 @@ end
 
 --- Whether ghost text may be on the screen now.
 function M.may_show()
-  local picking_from_menu = vim.fn.pumvisible() == 1
-    and vim.fn.complete_info({ "selected" }).selected >= 0
   return vim.fn.mode() == "i"
-    and not picking_from_menu
+    and menu.state() ~= "picking"
     and not M.in_macro()
     and not M.off_reason(vim.api.nvim_get_current_buf())
 end

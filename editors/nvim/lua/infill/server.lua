@@ -2,6 +2,7 @@
 local config = require("infill.config")
 local install = require("infill.install")
 local locate = require("infill.locate")
+local messages = require("infill.messages")
 local policy = require("infill.policy")
 local status = require("infill.status")
 local ui = require("infill.ui")
@@ -17,6 +18,10 @@ local awaits_restart = false
 
 --- Called when a buffer can first be served: it is attached, or the model is ready.
 M.on_ready = function() end
+---@type fun(uri: string)
+M.on_refresh = function() end
+---@type fun(outcome: table)
+M.on_outcome = function() end
 
 local function running_client()
   local client = client_id and vim.lsp.get_client_by_id(client_id)
@@ -34,32 +39,11 @@ end
 
 local function on_outcome(_, params)
   status.set_outcome(params)
+  M.on_outcome(params)
 end
 
-local function on_message(_, params)
-  status.add_message(params.message)
-  if params.type == vim.lsp.protocol.MessageType.Error then
-    ui.error(params.message)
-  else
-    ui.notice(params.message)
-  end
-end
-
---- Neovim runs this in a coroutine, and sends what it returns as the answer.
-local function on_question(_, params)
-  local actions = type(params.actions) == "table" and params.actions or {}
-  if #actions == 0 then
-    on_message(nil, params)
-    return vim.NIL
-  end
-  local titles = vim.tbl_map(function(action)
-    return action.title
-  end, actions)
-  local handler = coroutine.running()
-  ui.ask(params.message, titles, function(index)
-    coroutine.resume(handler, actions[index] or vim.NIL)
-  end)
-  return coroutine.yield()
+local function on_refresh(_, params)
+  M.on_refresh(params.textDocument.uri)
 end
 
 local function on_init(client)
@@ -112,8 +96,9 @@ local function start()
       handlers = {
         ["infill/status"] = on_status,
         ["infill/outcome"] = on_outcome,
-        ["window/showMessage"] = on_message,
-        ["window/showMessageRequest"] = on_question,
+        ["infill/refresh"] = on_refresh,
+        ["window/showMessage"] = messages.on_message,
+        ["window/showMessageRequest"] = messages.on_question,
       },
       on_init = on_init,
       on_attach = on_attach,
@@ -125,10 +110,11 @@ local function start()
     problem = command[1] .. " could not be started. Run :Infill install, or correct the cmd option."
   end
   awaits_restart = true
-  status.set_server({ state = "error", message = problem })
   if command or config.options.cmd then
+    status.set_server({ state = "error", message = problem })
     ui.error(problem)
   else
+    status.set_server({ state = "error", message = problem, waitingFor = "install" })
     install.offer(M.install)
   end
 end
@@ -138,6 +124,28 @@ end
 function M.client()
   local client = running_client()
   return client and client.initialized and vim.lsp.buf_is_attached(0, client.id) and client or nil
+end
+
+function M.notify(method, params)
+  local client = running_client()
+  if client then
+    client:notify(method, params)
+  end
+end
+
+--- A request that stems from something the user did, so a failure is told.
+---@param on_result fun(result: any)
+function M.request(method, params, on_result)
+  local client = running_client()
+  if not (client and client.initialized) then
+    return ui.info("The server is not running. Open a file, or see :Infill.")
+  end
+  client:request(method, params, function(failure, result)
+    if failure then
+      return ui.info(("%s failed. Update the server with :Infill install."):format(method))
+    end
+    on_result(result)
+  end, vim.api.nvim_get_current_buf())
 end
 
 function M.detach(buffer)
@@ -162,6 +170,7 @@ end
 function M.stop()
   local client = running_client()
   client_id, awaits_restart = nil, false
+  ui.withdraw_question()
   if client then
     client:stop(STOP_TIMEOUT_MS)
   end

@@ -1,6 +1,7 @@
 -- What the server last said about itself, in words.
 local config = require("infill.config")
 local policy = require("infill.policy")
+local ui = require("infill.ui")
 
 local M = {}
 
@@ -12,7 +13,7 @@ local REASONS = {
   error = "the request failed",
 }
 
----@type { state: string, message: string?, model: string? }
+---@type { state: string, message: string?, model: string?, waiting_for: string? }
 local server = { state = "stopped" }
 ---@type { file: string, reason: string? }?
 local outcome
@@ -33,12 +34,20 @@ function M.redraw()
   vim.cmd.redrawstatus({ bang = true })
 end
 
----@param params { state: string, message: string?, model: string? }
+--- The server's remedies name the `infill` command, which is often not on PATH.
+---@param message string
+function M.with_editor_commands(message)
+  return (message:gsub("`infill models list`", "`:Infill model`"):gsub("`infill ", "`:Infill run "))
+end
+
+---@param params { state: string, message: string?, model: string?, waitingFor: string? }
 function M.set_server(params)
+  local message = one_line(params.message)
   server = {
     state = one_line(params.state) or "error",
-    message = one_line(params.message),
+    message = message and M.with_editor_commands(message),
     model = one_line(params.model),
+    waiting_for = one_line(params.waitingFor),
   }
   outcome, last_wait = nil, nil
   M.redraw()
@@ -69,36 +78,73 @@ function M.state()
   return server.state
 end
 
+--- "download" or "install", while nothing happens until the user agrees to that.
+---@return string?
+function M.waiting_for()
+  return server.waiting_for
+end
+
 local function pause()
   return policy.off_reason(vim.api.nvim_get_current_buf()) or (policy.is_snoozed() and "snoozed")
 end
 
-local function summary(is_waiting)
+--- Why the last request in this file showed nothing.
+local function silence()
+  return outcome and outcome.file == vim.api.nvim_buf_get_name(0) and outcome.reason or nil
+end
+
+--- What the user must do before anything else can happen.
+local function demand()
+  if ui.has_question() then
+    return "Esc to answer"
+  end
+  return server.waiting_for and "needs :Infill " .. server.waiting_for
+end
+
+---@alias infill.Activity "busy"|"showing"|nil
+
+---@param activity infill.Activity
+local function short_form(activity)
   if server.state == "downloading" then
-    return server.message or server.state
+    return vim.trim("downloading " .. ((server.message or ""):match("(%d+%%)$") or ""))
+  elseif server.state == "error" then
+    return "error, see :Infill"
+  elseif server.state ~= "ready" then
+    return pause() or server.state
+  elseif activity == "busy" then
+    return activity
   end
-  local parts = { server.state == "ready" and server.model or server.state }
-  if config.options.manual then
-    table.insert(parts, "manual")
+  local reason = not activity and silence()
+  return pause() or reason or (config.options.manual and "manual" or "ready")
+end
+
+---@param activity infill.Activity
+local function long_form(activity)
+  local is_ready = server.state == "ready"
+  local parts = { pause() or is_ready and server.model or server.state }
+  if server.state == "downloading" then
+    return pause() or server.message or server.state
+  elseif not pause() then
+    parts[#parts + 1] = config.options.manual and "manual" or nil
+    parts[#parts + 1] = is_ready and last_wait or nil
+    parts[#parts + 1] = is_ready and not activity and silence() or nil
   end
-  if server.state == "ready" then
-    parts[#parts + 1] = last_wait
-    if outcome and not is_waiting and outcome.file == vim.api.nvim_buf_get_name(0) then
-      parts[#parts + 1] = outcome.reason
-    end
-  end
+  parts[#parts + 1] = activity == "busy" and activity or nil
   return table.concat(parts, ", ")
 end
 
----@param is_waiting boolean whether a request is pending
-function M.statusline(is_waiting)
-  local text = "infill: " .. (pause() or summary(is_waiting)) .. (is_waiting and ", busy" or "")
-  return (text:gsub("%%", "%%%%"))
+---@param form "short"|"long"
+---@param activity infill.Activity
+function M.statusline(form, activity)
+  local text = demand() or (form == "long" and long_form or short_form)(activity)
+  return (("infill: " .. text):gsub("%%", "%%%%"))
 end
 
 --- Most of the server's messages name the state themselves.
 local function describe_server()
-  if not server.message then
+  if server.waiting_for == "download" then
+    return "waiting for your consent to download a model. Run :Infill download."
+  elseif not server.message then
     return server.state
   elseif server.state ~= "error" and server.message:lower():find(server.state, 1, true) then
     return server.message

@@ -87,21 +87,29 @@ function M.remainder(suggestion)
   return { text = text, replaced = replaced }
 end
 
---- Leading blanks, then a run of keyword characters or a run of other characters.
+--- A run of one class of characters, as for Vim's `w`: so a word ends between kanji and kana too.
 local function first_word(text)
-  return vim.fn.matchstr(text, [=[\v^[[:space:]]*(\k+|(\k@![^[:space:]])+)?]=])
+  local word, rest = text:match("^(%s*)(%S*)")
+  local class = vim.fn.charclass(rest)
+  for _, character in ipairs(vim.fn.split(rest, [[\zs]])) do
+    if vim.fn.charclass(character) ~= class then
+      break
+    end
+    word = word .. character
+  end
+  return word
 end
 
-local function first_line(text)
-  return text:match("^%s*[^\n]*")
-end
-
---- The part of `edit` that is its first word or line.
----@param edit infill.Edit
+--- The first word or line of `text`, with the blanks before it.
 ---@param unit "word"|"line"
+function M.first(text, unit)
+  return unit == "word" and first_word(text) or text:match("^%s*[^\n]*")
+end
+
+--- The part of `edit` that inserts `text`, with which its own text begins.
+---@param edit infill.Edit
 ---@return infill.Edit
-function M.first(edit, unit)
-  local text = unit == "word" and first_word(edit.text) or first_line(edit.text)
+function M.part(edit, text)
   if text == edit.text then
     return edit
   end
@@ -116,21 +124,30 @@ function M.first(edit, unit)
   return { text = text, replaced = edit.replaced:sub(1, dropped) }
 end
 
+---@param change fun()
+function M.as_undo_step(change)
+  -- Ends the undo step of what was typed, and keeps it for `.`. See :help undo-close-block.
+  vim.cmd("let &g:undolevels = &g:undolevels")
+  change()
+  if vim.fn.mode() == "i" then
+    -- Only this key makes Insert mode begin a new undo step for what is typed next.
+    vim.api.nvim_feedkeys(vim.keycode("<C-g>u"), "in", false)
+  end
+end
+
 ---@param edit infill.Edit
 function M.apply(edit)
   local now = M.here()
   if vim.fn.pumvisible() == 1 then
     vim.fn.complete(now.column + 1, {}) -- An open menu would restore its own text on closing.
   end
-  -- Ends the undo step of what was typed, and keeps it for `.`. See :help undo-close-block.
-  vim.cmd("let &g:undolevels = &g:undolevels")
-  if edit.replaced ~= "" then
-    vim.api.nvim_buf_set_text(0, now.row, now.column, now.row, now.column + #edit.replaced, {})
-  end
-  -- A paste is neither indented nor paired again, and `.` repeats it.
-  vim.api.nvim_paste(edit.text, false, -1)
-  -- Only this key makes Insert mode begin a new undo step for what is typed next.
-  vim.api.nvim_feedkeys(vim.keycode("<C-g>u"), "in", false)
+  M.as_undo_step(function()
+    if edit.replaced ~= "" then
+      vim.api.nvim_buf_set_text(0, now.row, now.column, now.row, now.column + #edit.replaced, {})
+    end
+    -- A paste is neither indented nor paired again, and `.` repeats it.
+    vim.api.nvim_paste(edit.text, false, -1)
+  end)
 end
 
 return M

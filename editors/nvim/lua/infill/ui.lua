@@ -5,6 +5,8 @@ local PREFIX = "infill: "
 
 ---@type string[], string[]
 local held_notices, held_errors = {}, {}
+---@type fun()?
+local held_question
 
 --- Always later: raised inside an autocommand, an error would abort the command that triggered it.
 local function in_normal_mode(action)
@@ -65,16 +67,33 @@ function M.error(message)
   in_normal_mode(show_held)
 end
 
+--- A question that is still waiting for Normal mode is replaced by this one.
 ---@param question string
 ---@param choices string[]
 ---@param on_answer fun(index: integer?)
 function M.ask(question, choices, on_answer)
-  in_normal_mode(function()
+  local function ask()
     vim.ui.select(choices, { prompt = question }, function(_, index)
       vim.cmd.redraw() -- Else the next message stops at a "Press ENTER" prompt under the list.
       on_answer(index)
     end)
+  end
+  held_question = ask
+  vim.cmd.redrawstatus({ bang = true })
+  in_normal_mode(function()
+    if held_question == ask then
+      held_question = nil
+      ask()
+    end
   end)
+end
+
+function M.has_question()
+  return held_question ~= nil
+end
+
+function M.withdraw_question()
+  held_question = nil
 end
 
 return M

@@ -1,24 +1,41 @@
--- Tells the server where the cursor rests, so that the prompt is ready before the first keystroke.
-local completion = require("infill.completion")
+-- Tells the server what the user looks at, so that the prompt is ready before the first keystroke.
 local policy = require("infill.policy")
 local server = require("infill.server")
 
 local M = {}
 
-local REST_MS = 300
+local SETTLE_MS = 100
 
 local timer = assert(vim.uv.new_timer())
+--- The buffer's b:changedtick at the cursor's last move.
+local tick
 
 local function report_cursor()
   local client = server.client()
-  local is_busy = completion.is_waiting() or completion.is_visible()
-  if client and not is_busy and not policy.is_snoozed() and not policy.in_macro() then
-    client:notify("infill/cursor", vim.lsp.util.make_position_params(0, client.offset_encoding))
+  if not client or policy.is_snoozed() or policy.in_macro() then
+    return
   end
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  local last = vim.fn.line("w$")
+  local length = vim.str_utfindex(vim.fn.getline(last), client.offset_encoding)
+  params.visibleRange = {
+    start = { line = vim.fn.line("w0") - 1, character = 0 },
+    ["end"] = { line = last - 1, character = length },
+  }
+  client:notify("infill/cursor", params)
 end
 
-function M.cursor_moved()
-  timer:start(REST_MS, 0, vim.schedule_wrap(report_cursor))
+function M.view_changed()
+  tick = vim.b.changedtick
+  timer:start(SETTLE_MS, 0, vim.schedule_wrap(report_cursor))
+end
+
+--- The server follows typing by its edits.
+function M.moved_in_insert_mode()
+  if tick == vim.b.changedtick then
+    M.view_changed()
+  end
+  tick = vim.b.changedtick
 end
 
 return M

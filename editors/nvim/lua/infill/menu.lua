@@ -1,0 +1,21 @@
+-- Completion menus: Neovim's own, blink.cmp's and nvim-cmp's. Neither plugin is loaded from here.
+local M = {}
+
+--- "picking" once the user has moved to an item. One that a plugin preselected does not count.
+---@return "closed"|"open"|"picking"
+function M.state()
+  local blink, cmp = package.loaded["blink.cmp.completion.list"], package.loaded["cmp"]
+  local is_picking
+  if vim.fn.pumvisible() == 1 then
+    is_picking = vim.fn.complete_info({ "selected" }).selected >= 0
+  elseif blink and require("blink.cmp").is_menu_visible() then
+    is_picking = blink.is_explicitly_selected
+  elseif cmp and cmp.core.view:visible() then -- cmp.visible() waits for its sources.
+    is_picking = cmp.core.view:get_active_entry() ~= nil
+  else
+    return "closed"
+  end
+  return is_picking and "picking" or "open"
+end
+
+return M

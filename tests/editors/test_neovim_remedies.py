@@ -1,0 +1,159 @@
+"""The short status, and what can be put right from the editor, against the scripted server."""
+
+import shlex
+
+import pytest
+from neovim.driver import SCRIPTED_SERVER, Neovim, Script, write_program
+
+pytestmark = pytest.mark.editor
+
+MODELS = [
+    {"name": "tiny", "size": 140e6, "onDisk": True, "current": False, "recommended": False},
+    {"name": "small", "size": 530e6, "onDisk": False, "current": False, "recommended": True},
+    {"name": "large", "size": 8.1e9, "onDisk": True, "current": True, "recommended": False},
+    {"name": "other", "size": None, "onDisk": True, "current": False, "recommended": False},
+]
+QUESTION = {"type": 3, "message": "Download?", "actions": [{"title": "Yes"}, {"title": "No"}]}
+
+
+@pytest.fixture
+def nvim(tmp_path):
+    with Neovim(tmp_path) as nvim:
+        yield nvim
+
+
+@pytest.fixture
+def server(nvim):
+    nvim.setup(cmd=SCRIPTED_SERVER)
+    nvim.open("a.py")
+    nvim.type("<Esc>")
+    return Script(nvim)
+
+
+def settings_of_a_new_server(nvim):
+    nvim.wait(lambda: nvim.status == "infill: ready" and nvim.is_attached)
+    nvim.wait(lambda: nvim.lua("return #vim.lsp.get_clients() == 1"))
+    return Script(nvim).received("initialize")[0]["params"]["initializationOptions"]
+
+
+def test_the_status_is_short_by_default(nvim, server):
+    name = "qwen2.5-coder-1.5b-instruct-q4_k_m"
+    for state, message, short in [
+        ("downloading", f"Downloading {name}: 40%", "downloading 40%"),
+        ("loading", f"Loading {name}", "loading"),
+        ("error", "It broke. " * 9, "error, see :Infill"),
+        ("ready", "Ready", "ready"),
+    ]:
+        server.notify("infill/status", state=state, message=message, model=name, waitingFor=None)
+        assert nvim.status == f"infill: {short}"
+    nvim.type("i")
+    assert nvim.status == "infill: busy"
+    server.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
+    server.reply()
+    assert nvim.status == "infill: unsure"
+    nvim.type("a")
+    server.reply("bc")
+    assert nvim.status == "infill: ready"
+
+
+def test_a_declined_download_is_one_quiet_line_and_can_be_asked_for(nvim, server):
+    nvim.type("i")
+    server.notify("infill/status", state="loading", message="Waiting", waitingFor="download")
+    for number in ["first", "second"]:
+        server.send(id=number, method="window/showMessageRequest", params=QUESTION)
+    assert nvim.status == "infill: Esc to answer"
+    nvim.type("<Esc>")
+    assert nvim.questions == ["Download?"]
+    nvim.answer("No")
+    server.notify("window/showMessage", type=1, message="No model. Run `infill models pull`.")
+    assert nvim.messages == ["infill: Run :Infill download when you want a model."]
+    assert nvim.status == "infill: needs :Infill download"
+    nvim.command("Infill download")
+    assert settings_of_a_new_server(nvim) == {"ask_before_download": True}
+
+
+def test_remedies_name_commands_of_the_editor(nvim, server):
+    message = "Bad model. See `infill models list`, or run `infill check` on it."
+    expected = "Bad model. See `:Infill model`, or run `:Infill run check` on it."
+    server.notify("infill/status", state="error", message=message)
+    assert expected in nvim.command("Infill")
+    server.notify("window/showMessage", type=1, message=message)
+    assert nvim.messages == [f"infill: {expected}"]
+
+
+def test_the_command_runs_with_the_editors_settings(nvim, tmp_path):
+    program = write_program(tmp_path / "bin/infill-lsp", f"exec {shlex.join(SCRIPTED_SERVER)}")
+    write_program(tmp_path / "bin/infill", 'echo "$1|$2|$INFILL_MODEL|$INFILL_STOP"')
+    nvim.setup(cmd=[str(program)], settings={"model": "a b.gguf", "stop": [";"]})
+    nvim.command(r"Infill run check $(x)\ y")
+    nvim.wait(lambda: 'check|$(x) y|a b.gguf|[";"]' in nvim.screen)
+
+
+def test_a_chosen_model_is_used_and_remembered(nvim, server):
+    nvim.command("Infill model")
+    server.answer("infill/models", MODELS)
+    assert nvim.choices == [
+        "tiny (140 MB, on disk)",
+        "small (530 MB, to download, suits this machine)",
+        "large (8.1 GB, on disk, in use)",
+        "other (on disk)",
+        "The default",
+    ]
+    nvim.answer(nvim.choices[1])
+    assert settings_of_a_new_server(nvim)["model"] == "small"
+
+    with Neovim(nvim.home) as later:
+        later.setup(cmd=SCRIPTED_SERVER)
+        later.command("edit b.py")
+        assert settings_of_a_new_server(later)["model"] == "small"
+        later.command("Infill model")
+        Script(later).answer("infill/models", MODELS)
+        later.answer("The default")
+        later.setup(cmd=SCRIPTED_SERVER)
+        assert "model" not in settings_of_a_new_server(later)
+
+
+def test_a_file_can_be_chosen_but_setup_wins_next_time(nvim):
+    (nvim.home / "my.gguf").touch()
+    options = {"cmd": SCRIPTED_SERVER, "settings": {"model": "large"}}
+    nvim.setup(**options)
+    nvim.open("a.py")
+    nvim.type("<Esc>")
+    nvim.command("Infill model ~/my.gguf")
+    assert settings_of_a_new_server(nvim)["model"] == str(nvim.home / "my.gguf")
+    assert nvim.messages[-1].startswith("infill: Using my.gguf until Neovim exits")
+    nvim.setup(**options)
+    assert settings_of_a_new_server(nvim)["model"] == "large"
+
+
+def test_a_slow_model_is_named_once_with_a_smaller_one(nvim, server):
+    for wait in [100] * 12 + [9000] * 8:
+        server.notify("infill/outcome", waitMs=wait, evaluatedTokens=5)
+    assert server.received("infill/models") == []
+    for _ in range(40):
+        server.notify("infill/outcome", waitMs=4200, evaluatedTokens=5)
+    assert len(server.received("infill/models")) == 1
+    server.answer("infill/models", MODELS)
+    assert nvim.messages == ["infill: Suggestions take 4 s. Try :Infill model small"]
+
+
+def test_the_trace_is_offered_and_then_opened(nvim, server):
+    trace = nvim.home / "trace 100%.jsonl"
+    nvim.command("Infill trace")
+    server.answer("infill/trace", {"path": str(trace), "enabled": False})
+    nvim.answer("Turn it on until Neovim exits")
+    (change,) = server.received("workspace/didChangeConfiguration")
+    assert change["params"]["settings"]["infill"]["trace"] is True
+
+    trace.write_text('{"event": "one"}\n{"event": "two"}\n')
+    nvim.command("Infill trace")
+    server.answer("infill/trace", {"path": str(trace), "enabled": True})
+    assert nvim.text == '{"event": "one"}\n▮{"event": "two"}'
+    assert not nvim.is_attached
+
+
+def test_an_older_server_is_explained(nvim, server):
+    nvim.command("Infill trace")
+    request = server.received("infill/trace")[0]
+    server.send(id=request["id"], error={"code": -32601, "message": "No such method"})
+    assert nvim.messages == ["infill: infill/trace failed. Update the server with :Infill install."]
