@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lint test test-full test-servers test-editors test-neovim test-vscode
+.PHONY: setup demo lint test test-full test-servers test-editors test-neovim test-vscode test-windows
 
 setup: $(READY)
 
@@ -41,3 +41,12 @@ test-vscode: export PATH := $(CURDIR)/.tools/code-server/bin:$(PATH)
 test-vscode: $(READY)
 	.ci/install-vscode
 	cd editors/vscode && npm ci && npm run lint && npm run vsix && npm test
+
+# The Windows build under Wine, which gives Python's streams only as pipes. Not part of test-full.
+test-windows: export WINEPREFIX := $(CURDIR)/.tools/windows/wine
+test-windows: export WINEDEBUG := -all
+test-windows: SHELL := bash
+test-windows: $(READY)
+	.ci/install-windows
+	set -o pipefail; true | wine .tools/windows/venv/Scripts/python.exe -P -m pytest \
+		-p no:cacheprovider tests/portable 2>&1 | cat
