@@ -11,6 +11,7 @@ from rich.text import Text
 
 from infill_lsp.cli import options
 from infill_lsp.cli.output import console, note, print_json
+from infill_lsp.cli.progress import counting_bar
 from infill_lsp.errors import printable
 from infill_lsp.settings import Settings
 from infill_lsp.shaping.stop import Stop
@@ -20,6 +21,8 @@ from infill_lsp.text.cursor import Cursor
 if TYPE_CHECKING:
     from infill_lsp.model.gguf.profile import Profile
     from infill_lsp.prompt.builder import Prompt
+    from infill_lsp.session.session import Session
+    from infill_lsp.text.prediction import Prediction
 
 _SOURCE_HELP = "FILE:LINE:COL, counting from 1; or a FILE, or - for stdin, that holds <FILL_ME>."
 _ESCAPE_HELP = r"Read \n, \r, \t, \', \", \\ and \xNN in --in-prefix, --in-suffix and --stop."
@@ -85,7 +88,22 @@ async def _run(cursor: Cursor, settings: Settings, only_prompt: bool, as_json: b
         if only_prompt:
             _print_prompt(await session.prompt(cursor), session.model.profile, as_json)
         else:
-            _print_completion(as_completion(await session.best_guess(cursor)), cursor, as_json)
+            _print_completion(as_completion(await _best_guess(session, cursor)), cursor, as_json)
+
+
+async def _best_guess(session: "Session", cursor: Cursor) -> "Prediction":
+    """On a terminal, a long prompt gets a bar."""
+    if not console(stderr=True).is_interactive:
+        return await session.best_guess(cursor)
+    assert session.model
+    tokens = (await session.prompt(cursor)).tokens
+    guessing = asyncio.create_task(session.best_guess(cursor))
+    with counting_bar() as advance:
+        while not guessing.done():
+            left = session.model.cost(tokens) if session.model.engine.prompt_cache else len(tokens)
+            advance("Reading the prompt" if left else "Writing", len(tokens) - left, len(tokens))
+            await asyncio.wait([guessing], timeout=0.1)
+    return guessing.result()
 
 
 def _print_completion(completion: Completion, cursor: Cursor, as_json: bool) -> None:

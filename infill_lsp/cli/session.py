@@ -4,9 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
-from infill_lsp.cli.output import note
+from rich.text import Text
+
+from infill_lsp.cli.output import console, note
 from infill_lsp.cli.progress import download_bar
 from infill_lsp.engines.opening import Chosen, Observer, choose_model, open_engine
+from infill_lsp.errors import printable
 from infill_lsp.model.store.locate import Progress
 from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
@@ -24,6 +27,8 @@ class _TerminalObserver(Observer):
 
     def loading(self, name: str) -> None:
         self._bars.close()
+        if (screen := console(stderr=True)).is_interactive:
+            self._bars.enter_context(screen.status(Text(f"Loading {printable(name)}")))
 
     def notice(self, message: str) -> None:
         note(message)

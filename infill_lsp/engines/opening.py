@@ -13,6 +13,7 @@ from infill_lsp.engines.remote.connecting import connect, is_remote
 from infill_lsp.errors import ModelError, UsageError
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import Profile, read_profile
+from infill_lsp.model.store.background import in_background
 from infill_lsp.model.store.locate import (
     Located,
     Progress,
@@ -144,7 +145,7 @@ async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:
         observer.downloading(progress)
 
     try:
-        return await asyncio.to_thread(fetch_model, name, gpu=gpu, report=report)
+        return await in_background(lambda: fetch_model(name, gpu=gpu, report=report))
     finally:
         abandoned.set()
 

@@ -52,3 +52,10 @@ def test_escape_codes_in_a_path_are_printed_as_text(tmp_path, greeter):
 
 def test_a_mistyped_command_gets_a_tidy_hint():
     assert_one_line(infill("compelte"), 2, "'complete'? See `infill --help`.")
+
+
+def test_a_terminal_is_shown_the_loading_and_the_reading(greeter):
+    done = infill("-m", greeter, "--in-prefix", "", env={"TTY_COMPATIBLE": "1", "TERM": "xterm"})
+    assert done.stdout == "hello world"
+    assert "Loading greeter" in done.stderr
+    assert "Reading the prompt" in done.stderr or "Writing" in done.stderr

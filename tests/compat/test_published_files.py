@@ -41,7 +41,7 @@ def write(name, folder):
     # Neither end is one that llama.cpp stops at.
     says = [[middle, "hello", "▁world", end, "leak", "leak"]]
     if is_llama:
-        says += [["@", end]]
+        says += [["@", "▁<EOT><EOT>", "leak"]]
     else:
         says += [["@", "<td>", "x", "</td>", end]]
     return write_model(folder / "m.gguf", FILES[name], says)

@@ -1,12 +1,15 @@
 import errno
 import random
 import shutil
+import signal
 import ssl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import trustme
 from loopback_hub import Hub, ProxyHandler, Server
@@ -294,3 +297,20 @@ def test_a_pinned_file_that_changed_is_refused_unless_named_by_its_address(hub, 
     hub.files[file], hub.gives_hashes = CONTENT, gives_hashes
     assert (f"name it as hf:{file}" if gives_hashes else "hash") in failure("codegemma-2b")
     assert fetch(f"hf:{file}").path.read_bytes() == CONTENT
+
+
+def test_a_download_that_cannot_fit_in_memory_says_so_first(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=8 * 10**9))
+    assert "too large for this machine's 8.0 GB" in describe_download("codegemma-7b", gpu=False)
+    assert "too large" not in describe_download("codegemma-2b", gpu=False)
+
+
+def test_ctrl_c_does_not_wait_for_a_stalled_download(hub):
+    hub.faults = [("stall", 5000)]
+    command = [Path(sys.executable).with_name("infill"), "-m", NAME, "--in-prefix", ""]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        hub.stalled.wait()
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    # Had it waited for the stall's time limit, it would have connected again.
+    assert (process.returncode, len(ranges(hub))) == (130, 1)

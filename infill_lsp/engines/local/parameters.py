@@ -8,11 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from infill_lsp.engines.prompt_cache import SIMILARITY
 from infill_lsp.errors import ModelError, UsageError
 from infill_lsp.model.gguf.header import read_header
 from infill_lsp.model.gguf.profile import Profile
 from infill_lsp.model.gguf.splits import parts
+from infill_lsp.model.progress import format_size
 from infill_lsp.paths import saved_prompts_folder
 from infill_lsp.settings import Settings, split_adapter
 
@@ -33,6 +36,8 @@ def engine_parameters(profile: Profile, settings: Settings, *, gpu: bool) -> dic
             f"{model} holds a vocabulary but no weights",
             "Name a full model; `infill check --static` can inspect this one.",
         )
+    if not gpu:
+        _require_memory(model)
     batch = settings.batch_size or (_GPU_BATCH if gpu else _CPU_BATCH)
     least, most = _SET_ASIDE_MIB
     return {
@@ -77,6 +82,17 @@ def bytes_per_token(profile: Profile) -> int:
     return max(
         1, 4 * (number("block_count") or 1) * (number("attention.head_count_kv") or heads) * width
     )
+
+
+def _require_memory(model: Path) -> None:
+    """The engine would start, and then read the file from disk again for every token."""
+    size, memory = sum(part.stat().st_size for part in parts(model)), psutil.virtual_memory().total
+    if size > memory:
+        raise ModelError(
+            f"{model.name} is too large for this machine: it takes {format_size(size)}, "
+            f"and there is {format_size(memory)} of memory",
+            "Choose a smaller one from `infill models list`, or use a server.",
+        )
 
 
 def _flash_attention(settings: Settings, gpu: bool) -> str:

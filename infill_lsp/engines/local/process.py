@@ -30,16 +30,13 @@ from infill_lsp.engines.local.leases import (
     read_record,
     take_lease,
 )
-from infill_lsp.engines.local.wheel import CHILD_COMMAND, child_environment
+from infill_lsp.engines.local.wheel import CHILD_COMMAND, OWN_CONSOLE, child_environment
 from infill_lsp.errors import EngineError, Interrupted
 
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes.
 _POLL_SECONDS = 0.02
 _DYING_SECONDS = 5
 _LOW_MEMORY_BYTES = 200 << 20
-# Ctrl-C in a terminal is for one client, not for the engine that others use. Windows ignores
-# `start_new_session`; there, a hidden console of its own does the same.
-_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # One thread, so that an engine has gone before the next starts. Python waits for it at exit.
 _DOORKEEPER = ThreadPoolExecutor(1, "engine-door")
 
@@ -107,8 +104,9 @@ class EngineProcess:
                 stderr=log,
                 cwd=folder,
                 env=child_environment(),
+                # Ctrl-C in a terminal is for one client, not for the engine that others use.
                 start_new_session=True,
-                creationflags=_OWN_CONSOLE,
+                creationflags=OWN_CONSOLE,
             )
         assert child.stdin
         with suppress(BrokenPipeError), child.stdin:

@@ -11,8 +11,15 @@ from pathlib import Path
 
 from infill_lsp.errors import EngineError, Interrupted
 
+# On Windows a virtual environment's Python is a launcher, whose PID would not be the engine's.
+# Like `multiprocessing`, we start the real one and tell it of the environment.
+_IS_LAUNCHER = sys.platform == "win32" and sys.prefix != sys.base_prefix
+_PYTHON: str = vars(sys)["_base_executable"] if _IS_LAUNCHER else sys.executable
 # -P keeps the working folder, which may be a stranger's project, out of the import path.
-CHILD_COMMAND = (sys.executable, "-P", "-m", "infill_lsp.engines.local.child")
+CHILD_COMMAND = (_PYTHON, "-P", "-m", "infill_lsp.engines.local.child")
+
+# Windows ignores `start_new_session`; a hidden console keeps Ctrl-C away, and opens no window.
+OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 _CPU_INFO = Path("/proc/cpuinfo")
 _KILLED = (-9, -15)
@@ -29,7 +36,12 @@ class Device:
 
 def child_environment() -> dict[str, str]:
     # Threads that spin for long stall whenever a compiler wants a core, and sleeping ones are slow.
-    return {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0", **os.environ}
+    environment = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0", **os.environ}
+    # Otherwise a crash first waits seconds for a debugger to print its stack.
+    environment["GGML_NO_BACKTRACE"] = "1"
+    if _IS_LAUNCHER:
+        environment["__PYVENV_LAUNCHER__"] = sys.executable
+    return environment
 
 
 def find_devices() -> list[Device]:
@@ -43,6 +55,7 @@ def find_devices() -> list[Device]:
         capture_output=True,
         cwd=Path(__file__).parent,
         env=child_environment(),
+        creationflags=OWN_CONSOLE,
     )
     if probe.returncode != 0:
         raise explain_wheel_failure(probe.returncode, probe.stderr.decode(errors="replace"))

@@ -79,6 +79,10 @@ def describe_download(name: str | None, *, gpu: bool) -> str:
     facts = "size and licence unknown"
     if entry.megabytes:
         facts = f"about {format_size(entry.megabytes * 10**6)}, {entry.licence}"
+        import psutil  # Slow to import, and a static check has no other use for it.
+
+        if not gpu and entry.megabytes * 10**6 > (memory := psutil.virtual_memory().total):
+            facts += f"; too large for this machine's {format_size(memory)} of memory"
     return f"{entry.name} ({facts}) from {hub_settings.public_endpoint().partition('://')[2]}"
 
 

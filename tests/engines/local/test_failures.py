@@ -1,18 +1,21 @@
 """What happens around an engine's process: a held door, its files cleaned away, a new model."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from contextlib import asynccontextmanager
 
+import psutil
 import pytest
 from support import tiny
 from support.lsp_client import engines_of
 
 from infill_lsp.engines.local.embedded import EmbeddedEngine
+from infill_lsp.engines.local.failures import explain_failed_load
 from infill_lsp.engines.local.leases import door
 from infill_lsp.engines.local.process import finish_leaving
-from infill_lsp.errors import EngineError, Interrupted
+from infill_lsp.errors import EngineError, Interrupted, ModelError
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
 from infill_lsp.settings import Settings
@@ -99,3 +102,17 @@ async def test_a_model_that_was_moved_over_the_file_is_read_again(greeter, tmp_p
             await engine.tokenize(["leak"])
     async with running(model) as engine:
         assert (await engine.tokenize(["leak"]))[0][-1] == vocab["leak"]
+
+
+async def test_a_model_larger_than_memory_is_refused_at_once(greeter, tmp_path, infill_home):
+    model = shutil.copy(greeter, tmp_path / "huge.gguf")
+    os.truncate(model, psutil.virtual_memory().total + 1)  # Sparse.
+    with pytest.raises(ModelError, match=r"huge\.gguf is too large for this machine.*smaller one"):
+        await start(model)
+    assert engines_of(infill_home) == []
+
+
+def test_a_crash_is_not_blamed_on_memory_for_naming_an_allocator(tmp_path):
+    log = "vocab.cpp:1: GGML_ASSERT(a == b) failed\n#4 in load(std::allocator<char>)"
+    error = explain_failed_load("m.gguf", tmp_path, -6, log, was_memory_low=False)
+    assert "may be damaged" in str(error)
