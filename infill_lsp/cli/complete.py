@@ -83,7 +83,7 @@ async def _run(cursor: Cursor, settings: Settings, only_prompt: bool, as_json: b
     # Imported late, so that other commands and --help do not wait for the HTTP client.
     from infill_lsp.cli.session import open_session
 
-    async with open_session(settings) as session:
+    async with open_session(settings, tokenize_only=only_prompt) as session:
         assert session.model
         if only_prompt:
             _print_prompt(await session.prompt(cursor), session.model.profile, as_json)

@@ -15,6 +15,8 @@ from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
 
 LOCAL_MODELS = Path("models")
+# Rearranging the weights and warming them up take half of a load.
+_TOKENIZE_ONLY = {"no_extra_bufts": True, "warmup": False, "fit_params": False, "n_gpu_layers": 0}
 
 
 class _TerminalObserver(Observer):
@@ -40,9 +42,13 @@ async def located_model(settings: Settings) -> Chosen:
 
 
 @asynccontextmanager
-async def open_session(settings: Settings) -> AsyncIterator[Session]:
+async def open_session(
+    settings: Settings, *, tokenize_only: bool = False
+) -> AsyncIterator[Session]:
     with ExitStack() as bars:
-        opened = await open_engine(settings, _TerminalObserver(bars), LOCAL_MODELS)
+        observer = _TerminalObserver(bars)
+        overrides = _TOKENIZE_ONLY if tokenize_only else None
+        opened = await open_engine(settings, observer, LOCAL_MODELS, overrides)
     try:
         yield Session(settings).attach(opened.profile, opened.engine)
     finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,8 +62,12 @@ class _Abandoned(Exception):
 
 
 async def open_engine(
-    settings: Settings, observer: Observer, local_folder: Path | None = None
+    settings: Settings,
+    observer: Observer,
+    local_folder: Path | None = None,
+    overrides: Mapping[str, object] | None = None,
 ) -> Opened:
+    """`overrides` are parameters of llama.cpp, for the embedded engine."""
     if is_remote(settings):
         remote = await connect(settings, observer.notice)
         located = Located(remote.profile.header.path, remote.name)
@@ -70,7 +75,7 @@ async def open_engine(
         ignored = ignored_settings(settings, remote.ignores)
     else:
         model = await choose_model(settings, observer, local_folder)
-        engine = await start_engine(model.profile, settings, gpu=model.gpu)
+        engine = await start_engine(model.profile, settings, gpu=model.gpu, overrides=overrides)
         opened, ignored = Opened(model.located, model.profile, engine), []
     for message in (*_notices(opened.located, opened.profile), *opened.engine.notices, *ignored):
         observer.notice(message)
@@ -114,7 +119,12 @@ async def uses_gpu(settings: Settings) -> bool:
 
 
 async def start_engine(
-    profile: Profile, settings: Settings, *, gpu: bool, shared: bool = True
+    profile: Profile,
+    settings: Settings,
+    *,
+    gpu: bool,
+    shared: bool = True,
+    overrides: Mapping[str, object] | None = None,
 ) -> Engine:
     # Healing needs the sorted vocabulary; sort it while the engine loads, not at a keystroke.
     threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
@@ -125,7 +135,9 @@ async def start_engine(
         engine = await CtransformersEngine.start(profile, settings)
         engine.notices = ignored_settings(settings, IGNORES)
         return engine
-    return await EmbeddedEngine.start(profile, settings, gpu=gpu, shared=shared)
+    return await EmbeddedEngine.start(
+        profile, settings, gpu=gpu, shared=shared, overrides=overrides
+    )
 
 
 async def _download(name: str | None, gpu: bool, observer: Observer) -> Located:

@@ -130,7 +130,16 @@ def test_a_context_that_does_not_fit_in_memory_is_retried_smaller(tmp_path):
     says, metadata = [["▁<MID>", "hello"]], {"llama.context_length": 1 << 20}
     model = tiny.write_model(tmp_path / "m.gguf", VOCAB, says, metadata=metadata)
     done = subprocess.run(
-        [Path(sys.executable).with_name("infill"), "-m", model, "-t", "1", "--in-prefix", "", "--json"],
+        [
+            Path(sys.executable).with_name("infill"),
+            "-m",
+            model,
+            "-t",
+            "1",
+            "--in-prefix",
+            "",
+            "--json",
+        ],
         # 512 MiB of cache, in 500 MiB of memory. Each thread's stack counts.
         env={**os.environ, "INFILL_CONTEXT_SIZE": str(1 << 20), "INFILL_PARALLEL": "2"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (500 << 20,) * 2),
