@@ -22,7 +22,7 @@ class Window:
 
 
 DEFAULT_WINDOW = Window(256, 64)
-TUNED_WINDOW = Window(16, 2)
+TUNED_WINDOW = Window(6, 1)
 """Small enough for a few CPU cores to answer while a line is being typed."""
 
 
