@@ -11,6 +11,8 @@ from infill_lsp.syntax.indentation import indentation
 from infill_lsp.syntax.outline import Faults
 
 _MOST_CLOSERS = 12
+_Edit = tuple[str, int, int]
+"""The `text`, `replace` and `consumed` of a join."""
 
 
 @dataclass(frozen=True)
@@ -24,23 +26,34 @@ class Join:
     """How many characters of the right side the reply had written itself."""
 
 
-def best_join(edits: Iterator[tuple[str, int, int]], context: CursorContext) -> Join:
+def best_join(edits: Iterator[_Edit], context: CursorContext) -> Join:
     """The one that parses best. Of equals the first, so the search ends at a faultless one."""
     joins = []
-    for text, replace, consumed in edits:
+    for uneven, (text, replace, consumed) in _balanced_first(edits, context):
         faults = context.outline(text, replace).faults
-        rank = faults.loose, imbalance(text, replace, context), *faults[1:]
+        rank = faults.loose, uneven, faults.errors, faults.lapses
         joins.append((rank, Join(text, replace, faults, consumed)))
         if not any(rank):
             break
     return min(joins, key=lambda ranked: ranked[0])[1]
 
 
+def _balanced_first(edits: Iterator[_Edit], context: CursorContext) -> Iterator[tuple[int, _Edit]]:
+    """Counting is cheaper than parsing, and mostly tells which edit to parse first."""
+    later = []
+    for edit in edits:
+        if uneven := imbalance(edit[0], edit[1], context):
+            later.append((uneven, edit))
+        else:
+            yield 0, edit
+    yield from later
+
+
 def join_closers(text: str, context: CursorContext) -> Join:
     return best_join(_edits(text, context), context)
 
 
-def _edits(text: str, context: CursorContext) -> Iterator[tuple[str, int, int]]:
+def _edits(text: str, context: CursorContext) -> Iterator[_Edit]:
     """For each number of closers that the reply may hold, the edit that adds only the others."""
     closers = leading_closers(context.right)[:_MOST_CLOSERS]
     code = _without_comment(text, context)
@@ -50,7 +63,7 @@ def _edits(text: str, context: CursorContext) -> Iterator[tuple[str, int, int]]:
         if not closers[count - 1 : count].isspace() and holds(code, _bare(closers[:count]))
     ]
     if context.only_closers_follow:
-        at_end = [count for count in counts if _bare(code).endswith(_bare(closers[:count]))]
+        at_end = [count for count in counts if code.endswith(closers[count - 1 : count])]
         counts = [*reversed(at_end), *(count for count in counts if count not in at_end)]
     for count in counts:
         body = text if count == len(context.right) else code

@@ -40,7 +40,7 @@ class CursorContext:
 
     @cached_property
     def only_closers_follow(self) -> bool:
-        return only_closers_follow(self.cursor)
+        return not self.right or only_closers_follow(self.cursor)
 
     @cached_property
     def lines_above(self) -> list[str]:
@@ -136,6 +136,10 @@ class CursorContext:
 
     def opens_empty_block(self, line: str) -> bool:
         return indent_width(self.next_line) <= indent_width(line) and self.opens_block(line)
+
+    def opens_block_below(self, line: str) -> bool:
+        """Its body stands there already, so its closer does too, if perhaps out of sight."""
+        return indent_width(self.next_line) > indent_width(line) and self.opens_block(line)
 
     def opens_block(self, line: str) -> bool:
         language, line = self.language, line[-_PARSED_OF_LINE:].rstrip()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 
 from infill_lsp.shaping.cursor_context import CursorContext
@@ -12,6 +13,7 @@ MOST_TRIES = 6
 """Each place that is tried costs a parse."""
 
 _SHORTEST_PART = 3
+_ANGLE = re.compile(r"(?:\b[A-Z]\w*|::\w*)<(?![<=\s])|\w<(?=[A-Z][a-z])|(?<![-=])>|\n")
 _REPEATED_TO_THE_END = re.compile(r"(\S.{0,39}?)\1{5,}.{0,39}\Z")
 
 
@@ -37,7 +39,7 @@ def unsure(draft: Draft, context: CursorContext) -> Draft:
     doubt = min(max(draft.doubt - draft.start, 0), len(draft.text))
     if draft.stop != Stop.UNSURE and doubt >= len(draft.text.rstrip()):
         return draft
-    return replace(draft, text=draft.text[: safe_end(draft.text, doubt, context)], stop=Stop.UNSURE)
+    return replace(draft.cut(safe_end(draft.text, doubt, context), Stop.UNSURE), stop=Stop.UNSURE)
 
 
 def safe_end(text: str, most: int, context: CursorContext) -> int:
@@ -69,7 +71,9 @@ def _closes_below(text: str, end: int, context: CursorContext) -> bool:
     """It ends with an opener whose closer the file has already."""
     if context.right or not text[:end].rstrip().endswith(("{", "(", "[")):
         return False
-    return context.outline(text[:end]).faults.loose < context.faults.loose
+    line = (context.left + text[:end].rstrip()).rpartition("\n")[2]
+    is_paired = context.outline(text[:end]).faults.loose < context.faults.loose
+    return is_paired or context.opens_block_below(line)
 
 
 def _is_new(line: str, context: CursorContext) -> bool:
@@ -79,7 +83,8 @@ def _is_new(line: str, context: CursorContext) -> bool:
 def closed_ends(text: str, most: int, context: CursorContext) -> list[int]:
     """The ends of words and lines up to `most` where the reply has nothing open, the last first."""
     origin, is_open = context.origin, bytearray(most + 1)
-    for start, end in context.outline(text).pairs:
+    generics = ((origin + start, origin + end) for start, end in _type_arguments(text))
+    for start, end in (*context.outline(text).pairs, *generics):
         if origin <= start < origin + most:
             inside = range(start - origin + 1, min(end - origin, most + 1))
             is_open[inside.start : inside.stop] = b"\1" * len(inside)
@@ -88,12 +93,27 @@ def closed_ends(text: str, most: int, context: CursorContext) -> list[int]:
     return [end for end in range(most, 0, -1) if not is_open[end] and is_end(text, end)]
 
 
+def _type_arguments(text: str) -> Iterator[tuple[int, int]]:
+    """An unfinished `List<Map<` parses as comparisons, so only its spelling tells."""
+    starts: list[int] = []
+    for found in _ANGLE.finditer(text + "\n"):
+        if found[0].endswith("<"):
+            starts.append(found.end() - 1)
+        elif found[0] == "\n":
+            yield from ((start, found.end()) for start in starts)
+            starts = []
+        elif starts:
+            yield starts.pop(), found.end()
+
+
 def _ends_word(text: str, end: int) -> bool:
     last, following = text[end - 1], text[end : end + 1]
     if last.isspace():
         return False
     if last in ")]}\"'`;" or text[end:].lstrip(" \t").startswith("\n"):
         return True
+    if following in ("'", "’") and text[end + 1 : end + 2].isalpha():
+        return False
     if last == ">" and not text[end - 2 : end - 1].strip("-= "):
         return False
     return (is_word(last) or last == ">") and (not is_word(following) or _is_break(last, following))
@@ -114,4 +134,5 @@ def _is_mark(char: str) -> bool:
 
 def _is_break(last: str, following: str) -> bool:
     """Chinese and Japanese are written without spaces, and break after any character."""
-    return unicodedata.east_asian_width(last) == "W" and not _is_mark(following)
+    is_unspaced = unicodedata.name(last, "").startswith(("CJK", "HIRAGANA", "KATAKANA"))
+    return is_unspaced and not _is_mark(following)

@@ -22,6 +22,8 @@ class Draft:
     start: int = 0
     """How much was dropped from the reply's beginning."""
     replace: int = 0
+    is_joined: bool = False
+    """It is known to lead into the real text on its right."""
 
     @property
     def has_ended(self) -> bool:
@@ -34,7 +36,7 @@ class Draft:
     def cut(self, end: int, stop: Stop) -> "Draft":
         """Losing white space alone does not change why the suggestion ends."""
         stays = self.stop and not self.text[end:].strip()
-        return replace(self, text=self.text[:end], stop=self.stop if stays else stop)
+        return Draft(self.text[:end], self.stop if stays else stop, self.doubt, self.start)
 
 
 Filter = Callable[[Draft, CursorContext], Draft]

@@ -11,12 +11,18 @@ from infill_lsp.shaping.stop import Stop
 from infill_lsp.syntax.indentation import indent_width, is_block_end, is_next_branch
 
 _LABEL = re.compile(r"\s*(?:(?:case|default)\b|\w+(?: slots)?:\s*$)")
-_DECORATOR = re.compile(r"\s*(?:@\w|#\[|template\s*<)")
+_DECORATOR = re.compile(r"\s*(?:@\w|#\[|template\s*<|\[+[A-Za-z][^,]*\]$)")
+_CONDITIONAL = re.compile(r"\s*#\s*if")
 _WHOLE_WORD = re.compile(r"\s*(?:\w+\W|[^\w\s<\\/-]|-.|[<\\/].\w*\W)")
 
 
 def is_decorator(line: str) -> bool:
     return bool(_DECORATOR.match(line))
+
+
+def is_conditional(line: str, context: CursorContext) -> bool:
+    """A preprocessor's `#if`, whose body is not indented."""
+    return context.language.comment == "//" and bool(_CONDITIONAL.match(line))
 
 
 def _is_legible(line: Line, draft: Draft) -> bool:
@@ -35,9 +41,10 @@ def end_of_line(draft: Draft, context: CursorContext) -> Draft:
         return draft
     floor = indent_width(context.left if context.right and lines[0].start else lines[0].text)
     previous = context.left if context.right else ""
+    is_flat = is_conditional(lines[0].text, context)
     for line in lines:
         is_outer = indent_width(line.text) <= floor
-        if line.start and previous and is_outer and not _goes_on(line, previous, context):
+        if previous and line.start and is_outer and not (is_flat or _goes_on(line, previous, context)):
             return draft.cut(line.start, Stop.END_OF_LINE) if _is_legible(line, draft) else draft
         may_end = is_outer or (line.is_whole and context.right)
         if line.is_whole and may_end and _is_complete(draft.text[: line.end], line, context):
@@ -86,7 +93,7 @@ def _is_complete(text: str, line: Line, context: CursorContext) -> bool:
         return is_closed and join.faults <= context.faults and not _awaits_body(line, context)
     if line.text == context.next_line and not is_block_end(line.text):
         return False  # An echo, or an item that begins as the next does.
-    if context.language.prose:
+    if context.language.prose or context.opens_block_below(line.text):
         return True
     faults = context.outline(text).faults
     # The line was unfinished already, and its call is of use before all the arguments have come.
@@ -139,15 +146,18 @@ def leaves_the_block(draft: Draft, context: CursorContext) -> Draft:
 def _stays_inside(line: Line, first: Line, context: CursorContext) -> bool:
     """Some lines of a body stand further out than the rest."""
     text, header = line.text.lstrip(), context.header
-    if line.in_literal or (text.startswith("#") and context.language.comment == "//"):
+    is_directive = text.startswith("#") and context.language.comment == "//"
+    if line.in_literal or line.is_nested or is_directive:
         return True
-    if line.is_nested:
-        return is_block_end(text) or bool(_LABEL.match(text))
-    if indent_width(line.text) < indent_width(header) or is_block_end(text):
+    outer, below = indent_width(header), context.next_line
+    if indent_width(line.text) < outer or is_block_end(text):
         return False
-    if not header.rstrip().endswith("{"):
-        return context.wants_block and _is_flush(text, header, context)
-    return bool(_LABEL.match(text)) or indent_width(first.text) == indent_width(header)
+    is_closed = is_block_end(below) and indent_width(below) == outer and context.wants_block
+    if is_closed and indent_width(first.text) == outer:
+        return True
+    if header.rstrip().endswith("{"):
+        return bool(_LABEL.match(text))
+    return context.wants_block and _is_flush(text, header, context)
 
 
 def _is_missing(text: str, line: Line, context: CursorContext, *, may_go_on: bool) -> bool:

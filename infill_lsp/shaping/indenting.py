@@ -14,7 +14,7 @@ from infill_lsp.syntax.indentation import (
 )
 from infill_lsp.syntax.literals import Kind
 
-_LEADING_OPERATOR = re.compile(r"[-+*/%|&?:=<>.]+\s|\??\.\w|->|(?:and|or)\b")
+_LEADING_OPERATOR = re.compile(r"[-+*/%|&?:=<>.]+\s|\??\.\w|->|(?i:and|or)\b")
 _HANGS = re.compile(r"[-+*/%|&?=<>(\[\\.]$|^\s*(?:}\s*)?(?:if|else|for|while)\b.*(?<![;}])$|\b(?:and|or)$")
 _LIST_ITEM = re.compile(r"\s*- ")
 
@@ -22,7 +22,7 @@ _LIST_ITEM = re.compile(r"\s*- ")
 def doubled_indentation(draft: Draft, context: CursorContext) -> Draft:
     """The line is indented already, and the model indents it again, or by an odd space."""
     typed, added = context.left, indentation(draft.text)
-    if not typed or typed.strip() or not added or context.language.prose or context.in_literal:
+    if typed.strip() or not added or (not typed and added != " ") or context.language.prose or context.in_literal:
         return draft
     line, _, more = draft.text[len(added) :].partition("\n")
     have, total = indent_width(typed), indent_width(typed + added)
@@ -40,7 +40,7 @@ def doubled_indentation(draft: Draft, context: CursorContext) -> Draft:
         above += 2 * (not _LIST_ITEM.match(line))
     if total <= max(above, below) and (len(added) > 1 or added == "\t" or total in (above, below)):
         return draft
-    is_whole_line = added.startswith(typed) and indent_width(added) <= max(above, below)
+    is_whole_line = typed and added.startswith(typed) and indent_width(added) <= max(above, below)
     return draft.without_first(len(typed) if is_whole_line else len(added))
 
 
@@ -65,6 +65,10 @@ def _is_header(line: str, context: CursorContext) -> bool:
     )
 
 
+def _is_verbatim(line: str, kind: Kind) -> bool:
+    return kind is Kind.STRING or (kind is Kind.COMMENT and not line.lstrip().startswith("*"))
+
+
 def files_tabs(draft: Draft, context: CursorContext) -> Draft:
     """Tabs where the file has tabs and spaces where it has spaces, but not inside a string."""
     firsts = [line[:2] for line in (*context.lines_above, context.left, *context.lines_below)]
@@ -81,7 +85,7 @@ def files_tabs(draft: Draft, context: CursorContext) -> Draft:
         for line in lines_of(draft, context)
         if (indent := indentation(draft.text[line.start : line.end])).startswith(foreign)
         and (line.start or not context.left.strip())
-        and (line.kind if line.start else context.kind) is not Kind.STRING
+        and not _is_verbatim(line.text, line.kind if line.start else context.kind)
     ]
     # One space is alignment, as in a block comment, and says nothing of the width of a level.
     level = min(math.gcd(*(len(indent) // 2 * 2 for _, indent in indents)), 4) or 4

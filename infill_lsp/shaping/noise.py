@@ -66,7 +66,7 @@ def loop(draft: Draft, context: CursorContext) -> Draft:
             if run < period:
                 continue
             again = lines[index + 1 - run]
-            is_row = again.text.rstrip().endswith(",") or again.in_literal
+            is_row = again.text.rstrip().endswith((",", "|")) or again.in_literal
             is_row |= again.is_nested and again.text.lstrip()[0] in "[({" and period == 1
             is_last = index == len(lines) - 1 and draft.stop == Stop.LIMIT
             most = 2 if is_last else _MOST_ROWS if is_row else _MOST_REPEATS

@@ -10,6 +10,8 @@ from infill_lsp.shaping.cuts import MOST_TRIES, is_word
 from infill_lsp.text.edits import common_length
 
 _WORD = re.compile(r"\w+(?=\W)")
+_CLEAR = 6
+_CLEAR_BEFORE_NAME = 14
 _PAIRED = re.compile(r"""[)\]}"'`]{0,8}""")
 
 
@@ -17,6 +19,8 @@ _PAIRED = re.compile(r"""[)\]}"'`]{0,8}""")
 class Overlaps:
     """Offsets in a reply, by what it does with the right side from there on."""
 
+    clear: list[int] = field(default_factory=list)
+    """Says so much of it that the rest need not be waited for."""
     repeats: list[int] = field(default_factory=list)
     rewrites: list[int] = field(default_factory=list)
     """Begins as it does, and ends the line otherwise. The longest likeness is first."""
@@ -36,9 +40,12 @@ def overlaps(text: str, right: str, *, has_line_end: bool = False) -> Overlaps:
         rest = text[at + len(same) :]
         # White space that the right side already has is not needed twice.
         end = max(len(text[:at].rstrip(" \t")), at - len(right) + len(code))
+        is_inside_word = at and is_word(code[0]) and is_word(text[at - 1])
+        if not is_inside_word and _is_clear(same, code):
+            found.clear.append(end)
         if same == code and (not rest.partition("\n")[0].strip() or _WORD.search(code)):
             found.repeats.append(end)
-        elif at and is_word(code[0]) and is_word(text[at - 1]):
+        elif is_inside_word:
             continue
         elif not rest.strip() and (len(same.strip()) > 1 or not is_word(same[0])):
             found.begins.append(end)
@@ -48,6 +55,13 @@ def overlaps(text: str, right: str, *, has_line_end: bool = False) -> Overlaps:
             found.touches.append(end)
     found.rewrites = [end for _, end in sorted(rewrites)]
     return found
+
+
+def _is_clear(same: str, code: str) -> bool:
+    # What goes before a name often begins as it does: `self.a + ` before `self.b`.
+    least = _CLEAR_BEFORE_NAME if is_word(code[0]) else _CLEAR
+    size = len("".join(same.split()))
+    return size >= least or (same == code and size > 2 and not is_word(code[-1]))
 
 
 def written_closers(text: str, context: CursorContext) -> list[int]:

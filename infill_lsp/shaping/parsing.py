@@ -3,10 +3,11 @@
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.cuts import MOST_TRIES, closed_ends, is_word, safe_end
 from infill_lsp.shaping.draft import Draft
-from infill_lsp.shaping.extent import is_decorator
+from infill_lsp.shaping.extent import is_conditional, is_decorator
 from infill_lsp.shaping.overlap import outer_closers
 from infill_lsp.shaping.stop import Stop
 
+_SEQUELS = (" {}", ";")
 _STATEMENT_ENDS = ")]}\"'`;"
 
 
@@ -27,6 +28,7 @@ def keeps_code_parsing(draft: Draft, context: CursorContext) -> Draft:
         may_stay_open = draft.has_ended and context.invoked
     else:
         may_stay_open = draft.has_ended or draft.stop == Stop.END_OF_LINE
+    may_stay_open |= context.opens_block_below((context.left + text).rpartition("\n")[2])
     if may_stay_open and not has_stray and is_unfinished(text, context):
         return draft
     ends = [end for end in closed_ends(text, len(text) - 1, context) if text[end] == "\n"]
@@ -57,5 +59,7 @@ def is_unfinished(text: str, context: CursorContext) -> bool:
         not (is_word(text[-1]) or text[-1] in _STATEMENT_ENDS)
         or is_decorator(line)
         or context.opens_block(line)
+        or is_conditional(line, context)
         or context.outline(text).is_open(context.origin, context.origin + len(text))
+        or any(not context.is_worse(context.outline(text + rest).faults) for rest in _SEQUELS)
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+from infill_lsp.shaping.balance import imbalance
 from infill_lsp.shaping.closers import Join, before_closers, best_join, join_closers
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.cuts import MOST_TRIES, closed_ends, is_word
@@ -12,6 +13,20 @@ from infill_lsp.shaping.overlap import outer_closers, overlaps, repeats, written
 from infill_lsp.shaping.parsing import is_unfinished, may_drop
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.syntax.outline import Faults
+
+
+def runs_into_the_right_side(draft: Draft, context: CursorContext) -> Draft:
+    """Most models write the rest of the line again instead of ending, and each token takes time."""
+    if context.only_closers_follow:
+        return draft
+    for end in overlaps(draft.text, context.right).clear[:MOST_TRIES]:
+        text = draft.text[:end]
+        if not imbalance(text, 0, context):
+            faults = context.outline(text).faults
+            is_open = context.outline(text).is_open(context.origin, context.origin + end)
+            if not any(faults) or (faults.is_within(context.faults) and not is_open):
+                return replace(draft.cut(end, Stop.RUNS_INTO_THE_SUFFIX), is_joined=True)
+    return draft
 
 
 def paired_closers(draft: Draft, context: CursorContext) -> Draft:
@@ -41,7 +56,7 @@ def paired_closers(draft: Draft, context: CursorContext) -> Draft:
 
 def real_text(draft: Draft, context: CursorContext) -> Draft:
     """Code or prose follows. The model has seen it, but may go on into it, or write it anew."""
-    if context.only_closers_follow or not draft.text.strip():
+    if context.only_closers_follow or draft.is_joined or not draft.text.strip():
         return draft
     text = draft.text if draft.has_ended and context.may_bridge else draft.text.removesuffix("\n")
     meant = dict.fromkeys(_meant_ends(text, draft, context))

@@ -22,6 +22,7 @@ WHILE_GENERATING: tuple[Filter, ...] = (
     extent.leaves_the_block,
     extent.end_of_paragraph,
     noise.loop,
+    right_side.runs_into_the_right_side,
 )
 FILTERS: tuple[Filter, ...] = (
     *WHILE_GENERATING,

@@ -5,7 +5,7 @@ import re
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.draft import Draft, Line, lines_of
 from infill_lsp.shaping.extent import is_decorator
-from infill_lsp.shaping.overlap import reaches_right_side
+from infill_lsp.shaping.overlap import outer_closers, reaches_right_side
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.syntax.closers import leading_closers
 from infill_lsp.syntax.indentation import indent_width, is_block_end
@@ -52,7 +52,8 @@ def _is_repeat(lines: list[Line], draft: Draft, context: CursorContext) -> bool:
     before = context.outline(draft.text[: first.start]).faults
     if first.start and before > context.outline(draft.text[: first.end]).faults:
         return False  # It closes what the reply opened.
-    if first.is_nested and before.loose > context.faults.loose:
+    is_body = indent_width(first.text) > indent_width(context.left or draft.text)
+    if first.is_nested and before.loose > context.faults.loose and not is_body:
         return False
     if is_block_end(first.text) or not _leads_in(first.text, context):
         return True
@@ -85,6 +86,11 @@ def doubled_closer(draft: Draft, context: CursorContext) -> Draft:
             continue
         if token[0].isalpha() and found.start() > last_line and text[found.start() - 1].isalnum():
             continue
-        if context.outline(kept).faults < context.outline(text).faults:
+        if found[0] in ")]}" and found.start() not in (0, *outer_closers(text, context)):
+            continue
+        is_stray_tag = found[0].startswith("</") and (
+            (context.left + kept).count(f"<{found[0][2:]}") <= (context.left + kept).count(found[0])
+        )
+        if is_stray_tag or context.outline(kept).faults < context.outline(text).faults:
             return draft.cut(len(kept), Stop.RUNS_INTO_THE_SUFFIX)
     return draft

@@ -1,13 +1,12 @@
 """What is kept of an open document's syntax from one request to the next."""
 
-import re
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import cache
 
 from tree_sitter import QueryCursor, Tree
 
-from infill_lsp.syntax.folding import fold_brackets, fold_tree
+from infill_lsp.syntax.folding import fold_brackets, fold_tree, window_around
 from infill_lsp.syntax.grammars import grammar_of, load_query, parse
 from infill_lsp.syntax.languages import Language, language_at, language_named
 from infill_lsp.syntax.literals import lexer_for_ending
@@ -16,10 +15,12 @@ from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import edit_between, rebase
 
 # How far the text is read to each side of the cursor. Pygments is 30 times slower than a grammar.
-_PARSED = 16_000
-_LEXED = 1_200
-_LONGEST_LINE = 600
-_PARAGRAPH = re.compile(r"\n\n([ \t]*)(?=[\w@#/<\"-])(?!(?:else|elif|except|finally|end)\b)")
+_PARSED = 4_000
+_PARSED_AT_MOST = 64_000
+_LEXED = 400
+_LEXED_AT_MOST = 1_500
+_LONGEST_LINE = 1_200
+_LONGEST_EXCERPT = 7_000
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ class DocumentSyntax:
         language = language_at(cursor)
         if not language.lexer and cursor.path:
             language = _with_lexer(language, lexer_for_ending(cursor.path.suffix.lower()))
-        if cursor.line_end - cursor.line_start > 2 * _LONGEST_LINE:
+        if cursor.line_end - cursor.line_start > _LONGEST_LINE:
             return Excerpt(language, language.preamble)
-        key = language, cursor.above(_PARSED), cursor.below(_PARSED)
+        key = language, cursor.above(_PARSED_AT_MOST), cursor.below(_PARSED_AT_MOST)
         for known, excerpt in self._excerpts:
             if known == key:
                 return excerpt
@@ -64,7 +65,7 @@ class DocumentSyntax:
     def _parsed(self, cursor: Cursor, language: Language) -> Excerpt | None:
         if not grammar_of(language):
             return None
-        window = self._follow(cursor)
+        window = self._follow(cursor, language)
         text = cursor.text[window.start : window.stop]
         if window.start:
             text = language.preamble + text
@@ -74,20 +75,25 @@ class DocumentSyntax:
         start, end = cursor.line_start - shift, cursor.line_end - shift
         if language.embeds and (inner := _embedded(text, tree, language, start, end)):
             return inner
-        return Excerpt(language, *fold_tree(text, tree.root_node, start, end))
+        above, below = fold_tree(text, tree.root_node, start, end)
+        return Excerpt(language, above, below) if len(above + below) < _LONGEST_EXCERPT else None
 
-    def _follow(self, cursor: Cursor) -> range:
+    def _follow(self, cursor: Cursor, language: Language) -> range:
         """The last window, moved through the edits since, while the cursor is well inside it."""
         size, edits = len(cursor.text), cursor.log.since(self._version)
         start, stop = (rebase(at, edits or ()) for at in (self._window.start, self._window.stop))
         holds = (
             edits is not None
             and stop <= size
-            and stop - start < 3 * _PARSED
+            and stop - start < 3 * _PARSED_AT_MOST
             and (start == 0 or start < cursor.line_start - _PARSED // 4)
             and (stop == size or stop > cursor.line_end + _PARSED // 4)
         )
-        self._window = range(start, stop) if holds else _window(cursor, _PARSED)
+        # No line shows whether it stands in a code fence, so those are counted from far above.
+        least = _PARSED * 4 if language.embeds else _PARSED
+        self._window = (
+            range(start, stop) if holds else window_around(cursor, least, _PARSED_AT_MOST)
+        )
         self._version = cursor.log.version
         return self._window
 
@@ -113,22 +119,8 @@ def _point(text: str, offset: int) -> tuple[int, int]:
     return text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1
 
 
-def _window(cursor: Cursor, reach: int) -> range:
-    """Within `reach` of the cursor's line, between the least indented paragraphs there."""
-    text, start, stop = cursor.text, cursor.line_start - reach, cursor.line_end + reach
-    if start > 0:
-        found = _PARAGRAPH.finditer(text, start, cursor.line_start - reach // 4)
-        best = min(found, key=lambda one: (len(one[1]), -one.start()), default=None)
-        start = best.start(1) if best else text.find("\n", start - 1) + 1
-    if stop < len(text):
-        found = _PARAGRAPH.finditer(text, cursor.line_end + reach // 4, stop)
-        best = min(found, key=lambda one: len(one[1]), default=None)
-        stop = best.start(1) if best else text.rfind("\n", 0, stop) + 1
-    return range(max(start, 0), min(stop, len(text)))
-
-
 def _lexed(cursor: Cursor, language: Language) -> Excerpt:
-    window = _window(cursor, _LEXED)
+    window = window_around(cursor, _LEXED, _LEXED_AT_MOST)
     start, end = cursor.line_start - window.start, cursor.line_end - window.start
     text = cursor.text[window.start : window.stop]
     return Excerpt(language, *fold_brackets(text, language, start, end))

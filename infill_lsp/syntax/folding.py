@@ -1,15 +1,37 @@
 """Leaves out what is far from the cursor, so that the little that remains parses as the whole."""
 
+import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from tree_sitter import Node
 
 from infill_lsp.syntax.languages import Language
 from infill_lsp.syntax.literals import Kind
 from infill_lsp.syntax.outline import Outline
+from infill_lsp.text.cursor import Cursor
 
 _MARGIN = 120
 _SMALL = 160
+_PARAGRAPH = re.compile(r"\n\n([ \t]*+)(?=[\w@#/<\"-])(?!(?:else|elif|except|finally|end)\b|\w+:\n)")
+
+
+def window_around(cursor: Cursor, least: int, most: int) -> range:
+    """From `least` to `most` to each side of the line, cut between top-level items if it can be."""
+    text, above, below = cursor.text, cursor.line_start, cursor.line_end
+    start, stop = 0, len(text)
+    if above > 2 * least:
+        found = list(_PARAGRAPH.finditer(text, max(0, above - most), above - least))
+        edges = [(len(one[1]), one.start(1)) for one in reversed(found)]
+        edges.append((0, 0) if above <= most else (most, text.find("\n", above - least) + 1))
+        start = min(edges, key=itemgetter(0))[1]
+    if stop - below > 2 * least:
+        found = list(_PARAGRAPH.finditer(text, below + least, below + most))
+        edges = [(len(one[1]), one.start(1)) for one in found]
+        is_near = stop - below <= most
+        edges.append((0, stop) if is_near else (most, text.rfind("\n", 0, below + least) + 1))
+        stop = min(edges, key=itemgetter(0))[1]
+    return range(start, stop)
 
 
 def fold_tree(text: str, root: Node, start: int, end: int) -> tuple[str, str]:
@@ -22,9 +44,17 @@ def fold_tree(text: str, root: Node, start: int, end: int) -> tuple[str, str]:
         for first, last in reversed(list(_runs(text, node, near))):
             folds.append((children[first].start_byte, children[last].start_byte))
             children = children[:first] + children[last:]
+        if not children and not (node.end_byte > near.start and node.start_byte < near.stop):
+            folds += _inner_lines(text, *node.byte_range)
         pending += [child for child in children if child.end_byte - child.start_byte > _SMALL]
     folds.sort()
     return _without(text, 0, start, folds), _without(text, end, len(text), folds)
+
+
+def _inner_lines(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Of a long comment or string, whose first and last lines are enough."""
+    first, last = text.find("\n", start, end), text.rfind("\n", start, end - 1)
+    return [(first, last)] if 0 <= first < last else []
 
 
 def _runs(text: str, parent: Node, near: range) -> Iterator[tuple[int, int]]:

@@ -3,6 +3,7 @@
 import importlib
 import re
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from tree_sitter import Language as Grammar
@@ -10,16 +11,14 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from infill_lsp.syntax.languages import Language
 
-MAX_NESTING = 150
-"""Some grammars keep their open blocks in a fixed buffer, and overrun it from about 250 on."""
+MAX_NESTING = 100
+"""Some grammars overrun a buffer at about 250 open blocks, and YAML opens two at one depth."""
 
 _QUERIES = Path(__file__).with_name("queries")
 _INHERITS = re.compile(r"^; inherits: (.+)", re.MULTILINE)
-_INDENTATION = re.compile(rb"\n[ \t]+")
-# Markdown and YAML can open many blocks on one line: `> > >`, `- - -`.
-_MANY_MARKERS = re.compile(
-    rb"\n(?:[ \t]*+(?:>|(?:[-+*?:]|\d++[.)])[ \t])){%d}" % (MAX_NESTING // 3)
-)
+# Markdown and YAML also open blocks within a line: `> > >`, `- - -`.
+_LEAD = re.compile(rb"\n(?:[ \t>]++|(?:[-+*?:]|\d{1,9}+[.)])(?=[ \t]))++")
+_MARKER = re.compile(rb"[^ \t]")
 
 
 @cache
@@ -48,8 +47,12 @@ def parse(text: str | bytes, language: Language, old_tree: Tree | None = None) -
 
 
 def _is_too_deep(source: bytes) -> bool:
-    lines = b"\n" + source
-    return len(set(_INDENTATION.findall(lines))) > MAX_NESTING or bool(_MANY_MARKERS.search(lines))
+    """Counts the columns at which a block may begin."""
+    columns: set[tuple[int, int]] = set()
+    for lead in set(_LEAD.findall(b"\n" + source)):
+        starts = (found.start() for found in islice(_MARKER.finditer(lead, 1), MAX_NESTING + 1))
+        columns.update((at, lead.count(b"\t", 0, at)) for at in (*starts, len(lead)))
+    return len(columns) > MAX_NESTING
 
 
 @cache

@@ -59,10 +59,18 @@ def lexed_literals(text: str, lexer: str) -> list[Literal]:
             piece = piece._replace(start=found.pop().start)
         found.append(piece)
     return [
-        Literal(start, min(end, len(text)), kind, end <= len(text) or kind is Kind.COMMENT)
+        Literal(
+            start, min(end, len(text)), kind, kind is not Kind.STRING or _ends(text, start, end)
+        )
         for start, end, kind, _ in found
         if start < len(text)
     ]
+
+
+def _ends(text: str, start: int, end: int) -> bool:
+    """Some lexers give up on a string at the line's end, and others go on."""
+    lacks_quote = text[start] == '"' and end > start + 1 and '"' not in text[start + 1 : end]
+    return end <= len(text) and not (lacks_quote and "\n" in text[end - 1 : end + 1])
 
 
 def _pieces(text: str, lexer: str) -> Iterator[Literal]:

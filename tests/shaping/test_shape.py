@@ -5,6 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.scripted import accept, cursor_in, scripted_session
 
+from infill_lsp.shaping.cursor_context import CursorContext
+from infill_lsp.shaping.shape import shape as shape_reply
+from infill_lsp.shaping.stop import Stop
+
 NOTHING = None
 
 
@@ -255,3 +259,35 @@ async def test_asking_by_hand_may_bridge_a_gap_with_several_lines(says):
 
 async def test_a_bridge_does_not_double_the_right_sides_indentation():
     await check("if a▮  go()", ":\n    go()\n", "if a:\n    go()", invoked=True)
+
+
+def test_the_filters_that_changed_a_reply_are_named():
+    context = CursorContext(cursor_in("print(▮)\n"), invoked=False)
+    shaped = shape_reply("len(x))<|cursor|>", Stop.END_TOKEN, context)
+    assert (shaped.text, shaped.end, shaped.stop) == ("len(x)", 7, Stop.MARKER)
+    assert shaped.filters == ("marker", "paired_closers")
+
+
+@pytest.mark.parametrize(
+    ("buffer", "says", "result", "said"),
+    [
+        ('name▮ = "bash" + rest', ': str = "bash" + rest\n', 'name: str = "bash" + rest', '"bash'),
+        (
+            "f(a▮, retries=3)",
+            ", g(b, retries=1), retries=3)\n",
+            "f(a, g(b, retries=1), retries=3)",
+            "), retri",
+        ),
+        ("x = ▮config.b", "config.a + config.b\n", "x = config.a + config.b", "config.b\n"),
+    ],
+)
+async def test_generation_stops_once_it_has_run_into_the_right_side(buffer, says, result, said):
+    _, engine = await check(buffer, says, result)
+    assert engine.said.endswith(said)
+
+
+@pytest.mark.parametrize(
+    "says", [[": str", (' = "bash"', 0.2)], [": str =", (' "', 0.2)], [': str = "b', ("a", 0.2)]]
+)
+async def test_doubt_about_the_right_side_hides_nothing_before_it(says):
+    await check('name▮ = "bash"', says, 'name: str = "bash"', min_confidence=0.5)

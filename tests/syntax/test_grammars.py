@@ -35,10 +35,11 @@ def test_a_missing_wheel_means_no_tree():
         ("python", "".join(" " * depth + "if a:\n" for depth in range(700))),
         ("yaml", "".join(" " * depth + "a:\n" for depth in range(700))),
         ("yaml", "- " * 700 + "a"),
+        ("yaml", "".join(" " * 40 * depth + "- " * 20 + "a:\n" for depth in range(40))),
         ("markdown", ">" * 700 + " a"),
         ("markdown", "1. " * 700 + "a"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_text_nested_past_the_limit_is_refused(name, text):
     assert parse(text, language_named(name)) is None
