@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lint test test-full test-servers test-editors test-neovim test-vscode test-windows
+.PHONY: setup demo lint test test-full test-servers test-editors test-neovim test-vscode test-windows test-plugins
 
 setup: $(READY)
 
@@ -34,7 +34,12 @@ test-editors: test-neovim test-vscode
 test-neovim: $(READY)
 	.ci/install-neovim
 	editors/nvim/lint
-	$(BIN)/pytest -m editor
+	$(BIN)/pytest -n 2 --dist loadgroup -m 'editor and not plugins'
+
+# Not part of test-full. PLUGINS is a folder of the checkouts that editors/README.md lists.
+test-plugins: $(READY)
+	.ci/install-neovim
+	EDITOR_PLUGINS=$(PLUGINS) $(BIN)/pytest -m plugins
 
 # code-server brings the Node that the build needs.
 test-vscode: export PATH := $(CURDIR)/.tools/code-server/bin:$(PATH)

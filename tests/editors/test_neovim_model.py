@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from neovim.driver import Neovim
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("real-model")]
 
 
 @pytest.fixture(scope="module")

@@ -65,7 +65,7 @@ def test_a_declined_download_is_one_quiet_line_and_can_be_asked_for(nvim, server
     nvim.type("<Esc>")
     assert nvim.questions == ["Download?"]
     nvim.answer("No")
-    server.notify("window/showMessage", type=1, message="No model. Run `infill models pull`.")
+    server.notify("infill/status", state="error", message="No model", waitingFor="download")
     assert nvim.messages == ["infill: Run :Infill download when you want a model."]
     assert nvim.status == "infill: needs :Infill download"
     nvim.command("Infill download")
@@ -126,15 +126,9 @@ def test_a_file_can_be_chosen_but_setup_wins_next_time(nvim):
     assert settings_of_a_new_server(nvim)["model"] == "large"
 
 
-def test_a_slow_model_is_named_once_with_a_smaller_one(nvim, server):
-    for wait in [100] * 12 + [9000] * 8:
-        server.notify("infill/outcome", waitMs=wait, evaluatedTokens=5)
-    assert server.received("infill/models") == []
-    for _ in range(40):
-        server.notify("infill/outcome", waitMs=4200, evaluatedTokens=5)
-    assert len(server.received("infill/models")) == 1
-    server.answer("infill/models", MODELS)
-    assert nvim.messages == ["infill: Suggestions take 4 s. Try :Infill model small"]
+def test_a_slow_model_leads_to_the_picker(nvim, server):
+    server.notify("window/showMessage", type=2, message="It is slow. Choose a smaller model.")
+    assert nvim.messages == ["infill: It is slow. Choose a smaller model with `:Infill model`."]
 
 
 def test_the_trace_is_offered_and_then_opened(nvim, server):

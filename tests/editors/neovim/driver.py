@@ -15,6 +15,7 @@ import pytest
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parents[2]
 SCRIPTED_SERVER = [sys.executable, str(HERE / "scripted_server.py")]
+SERVER = [str(Path(sys.executable).with_name("infill-lsp"))]
 CURSOR = "▮"
 INLINE = "textDocument/inlineCompletion"
 NEXT_EDIT = "textDocument/copilotInlineEdit"
@@ -28,6 +29,15 @@ def find_neovim() -> str:
     if subprocess.run(check, stdin=subprocess.DEVNULL).returncode:
         pytest.skip(f"{program} is older than 0.12: run .ci/install-neovim")
     return program
+
+
+def private_environment(home: Path) -> dict[str, str]:
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("INFILL_", "XDG_", "UV_", "PIPX_", "NVIM", "GIT_"))
+    }
+    return {**inherited, "HOME": str(home), "INFILL_HOME": str(home / "infill")}
 
 
 def write_program(path: Path, script: str) -> Path:
@@ -44,17 +54,12 @@ class Neovim:
         program = find_neovim()
         self.home = home
         self._patience = patience
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("INFILL_", "XDG_", "UV_", "PIPX_", "NVIM", "GIT_"))
-        }
         self._bridge = subprocess.Popen(
             [program, "--clean", "-l", HERE / "bridge.lua"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=home,
-            env={**inherited, "HOME": str(home), "INFILL_HOME": str(home / "infill")},
+            env=private_environment(home),
             encoding="utf-8",
         )
         self.lua("dofile(...)", str(HERE / "probe.lua"))

@@ -3,7 +3,6 @@ local completion = require("infill.completion")
 local highlights = require("infill.highlights")
 local keys = require("infill.keys")
 local menu = require("infill.menu")
-local models = require("infill.models")
 local next_edit = require("infill.next_edit")
 local server = require("infill.server")
 local warmup = require("infill.warmup")
@@ -81,7 +80,6 @@ function M.start()
       completion.refresh()
     end
   end
-  server.on_outcome = models.watch_speed
   completion.must_yield = next_edit.is_active
   highlights.define()
   keys.map_suggest(M.suggest)

@@ -18,4 +18,13 @@ function M.state()
   return is_picking and "picking" or "open"
 end
 
+--- A menu that stayed open would go on completing a word that is no longer there.
+function M.close()
+  if vim.fn.pumvisible() == 1 then
+    vim.fn.complete(vim.fn.col("."), {}) -- Else it would restore its own text on closing.
+  elseif package.loaded["blink.cmp.completion.list"] then
+    require("blink.cmp").hide()
+  end
+end
+
 return M

@@ -7,10 +7,10 @@ local M = {}
 function M.on_message(_, params)
   local message = status.with_editor_commands(params.message)
   status.add_message(message)
-  if params.type ~= vim.lsp.protocol.MessageType.Error then
-    ui.notice(message)
-  elseif status.waiting_for() ~= "download" then -- The user's own "no" is not an error.
+  if params.type == vim.lsp.protocol.MessageType.Error then
     ui.error(message)
+  else
+    ui.notice(message)
   end
 end
 

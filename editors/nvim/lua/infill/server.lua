@@ -20,8 +20,6 @@ local awaits_restart = false
 M.on_ready = function() end
 ---@type fun(uri: string)
 M.on_refresh = function() end
----@type fun(outcome: table)
-M.on_outcome = function() end
 
 local function running_client()
   local client = client_id and vim.lsp.get_client_by_id(client_id)
@@ -39,7 +37,6 @@ end
 
 local function on_outcome(_, params)
   status.set_outcome(params)
-  M.on_outcome(params)
 end
 
 local function on_refresh(_, params)

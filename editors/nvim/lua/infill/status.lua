@@ -37,7 +37,9 @@ end
 --- The server's remedies name the `infill` command, which is often not on PATH.
 ---@param message string
 function M.with_editor_commands(message)
-  return (message:gsub("`infill models list`", "`:Infill model`"):gsub("`infill ", "`:Infill run "))
+  message =
+    message:gsub("`infill models list`", "`:Infill model`"):gsub("`infill ", "`:Infill run ")
+  return (message:gsub("(Choose a smaller model)%.", "%1 with `:Infill model`."))
 end
 
 ---@param params { state: string, message: string?, model: string?, waitingFor: string? }
@@ -76,6 +78,10 @@ end
 
 function M.state()
   return server.state
+end
+
+function M.model()
+  return server.model
 end
 
 --- "download" or "install", while nothing happens until the user agrees to that.

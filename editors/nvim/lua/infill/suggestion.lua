@@ -1,5 +1,7 @@
 -- A suggestion is kept as the text it would leave behind, not as an edit. What is still to
 -- insert then follows from the buffer, whatever was typed, paired or accepted since.
+local menu = require("infill.menu")
+
 local M = {}
 
 ---@class infill.Place
@@ -138,9 +140,7 @@ end
 ---@param edit infill.Edit
 function M.apply(edit)
   local now = M.here()
-  if vim.fn.pumvisible() == 1 then
-    vim.fn.complete(now.column + 1, {}) -- An open menu would restore its own text on closing.
-  end
+  menu.close()
   M.as_undo_step(function()
     if edit.replaced ~= "" then
       vim.api.nvim_buf_set_text(0, now.row, now.column, now.row, now.column + #edit.replaced, {})

@@ -34,10 +34,11 @@ end
 --- Scroll until `count` rows are free under a line, or as far as the cursor and 'scrolloff' allow.
 ---@param row integer 0-based
 function M.make_room(row, count)
+  local margin = math.min(vim.o.scrolloff, math.floor((info().height - 1) / 2))
   while M.rows_below(row) < count do
     local top = vim.fn.line("w0")
     local next_top = math.max(top, vim.fn.foldclosedend(top)) + 1
-    if next_top > vim.fn.line(".") then
+    if next_top > vim.fn.line(".") - margin then
       return
     end
     vim.fn.winrestview({ topline = next_top, topfill = 0, skipcol = 0 })
