@@ -4,7 +4,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 
-from infill_lsp.engines.llama_http import usage_of
+from infill_lsp.engines.llama_wire import usage_of
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.protocol import Usage
 from infill_lsp.model.gguf.profile import Profile

@@ -10,18 +10,17 @@ from typing import Any
 
 import httpx2
 
+from infill_lsp.engines import llama_wire as wire
 from infill_lsp.engines.prompt_cache import PromptCacheModel
 from infill_lsp.engines.protocol import Constraint, Engine, Sampling, Step, Usage
-from infill_lsp.errors import EngineError, unreadable_grammar
+from infill_lsp.engines.rivals import Rivals
+from infill_lsp.errors import EngineError
 
 # /tokenize passes numbers through, so an impossible ID can separate the texts of a batch.
 _SEPARATOR = -1
-_LIKELIEST = 10
 # By then a server has noticed that a request was abandoned.
 _SECONDS_TO_NOTICE = 5
-# Added to the logits of the allowed tokens, which leaves their ratios and rules out all others.
-_ALLOWING_BIAS = 100
-_GREEDY_AMONG_ALLOWED = {"samplers": ["penalties", "top_k"], "top_k": 200, "mirostat": 0}
+_SLOW_SPEED = 150
 # A prefill is sent in pieces that take about this long, so that nobody waits longer for it.
 _PIECE_SECONDS = 0.3
 # A CPU evaluates whole batches of this size a third more quickly than any smaller number.
@@ -34,6 +33,7 @@ class LlamaClient(Engine):
         self._http = http
         self._slots = slots
         self._last_slot = 0
+        self._rivals = Rivals()
         self._route: dict[str, str] = {}
         self._abandoned_at = -math.inf
 
@@ -42,7 +42,7 @@ class LlamaClient(Engine):
         body = {"content": content, "add_special": False, "parse_special": False}
         with self._failures():
             response = await self._http.post("/tokenize", json=body)
-            _raise_if_error(reply := response.json())
+            wire.raise_if_error(reply := response.json())
             batches: list[list[int]] = []
             for token in reply["tokens"]:
                 if token == _SEPARATOR:
@@ -55,42 +55,48 @@ class LlamaClient(Engine):
         self, prompt: Sequence[int], max_tokens: int, constraint: Constraint, sampling: Sampling
     ) -> AsyncGenerator[Step, None]:
         await self._recall(tokens := list(prompt))
-        first = None
+        owed, usage, end = constraint.text, None, len(tokens) + max_tokens
         if constraint.tokens:
-            yield (first := await self._choose_among(constraint.tokens, tokens, sampling))
-            if max_tokens == 1:
-                return
-            tokens, max_tokens, constraint = [*tokens, first.token], max_tokens - 1, Constraint()
-        body = _request(tokens, max_tokens, sampling)
-        body["grammar"] = sampling.grammar or _grammar(constraint.text)
-        async with aclosing(self.complete(body)) as events:
-            async for event in events:
-                if event.get("tokens") and "prompt_progress" not in event:
+            yield (step := await self._choose_among(constraint.tokens, tokens, sampling))
+            tokens, owed = [*tokens, step.token], ""
+            usage = step.usage if step.usage.generated_tokens else None
+        is_stepwise = self._is_stepwise(sampling)
+        while len(tokens) < end:
+            asked, earlier, event = len(tokens), usage, {}
+            body = wire.request(list(tokens), 1 if is_stepwise else end - asked, sampling, owed)
+            async with aclosing(self.complete(body)) as events:
+                async for event in events:
+                    if not wire.has_token(event):
+                        continue
                     with self._failures():
-                        step = _step(event)
-                    yield replace(step, usage=_after(first.usage, step.usage)) if first else step
+                        step = wire.step_of(event)
+                        self._rivals.note(tokens, wire.rivals_of(event))
+                    usage = _after(earlier, step.usage)
+                    tokens.append(step.token)
+                    owed = owed[len(step.text) :]
+                    yield replace(step, usage=usage)
+            if not is_stepwise or event.get("stop_type") == "eos":
+                return
+            # Part of a character makes no event, so from there on the tokens come in one stream.
+            is_stepwise = len(tokens) > asked
+
+    def _is_stepwise(self, sampling: Sampling) -> bool:
+        """A server writes two more tokens before it notices a closed stream. On a slow CPU that is
+        a whole keystroke, so there each token is a request."""
+        is_slow = self.prompt_cache is not None and self.prompt_cache.speed < _SLOW_SPEED
+        return is_slow and self.pid is not None and _is_plain(sampling)
 
     async def _choose_among(
         self, allowed: Sequence[int], prompt: list[int], sampling: Sampling
     ) -> Step:
-        """By bias, in a request of its own. A grammar of thousands of IDs takes seconds, and does
-        not tell how likely a token is among them."""
-        biases = dict.fromkeys(allowed, float(_ALLOWING_BIAS))
-        for token, bias in sampling.logit_bias:
-            if token in biases:
-                biases[token] += max(bias, -_ALLOWING_BIAS / 2)
-        body = _request(prompt, 1, replace(sampling, logit_bias=tuple(biases.items())))
-        is_greedy = sampling.temperature <= 0
-        body |= {"post_sampling_probs": True, **(_GREEDY_AMONG_ALLOWED if is_greedy else {})}
-        events = [event async for event in self.complete(body)]
+        if _is_plain(sampling) and (known := self._rivals.best(prompt, allowed)):
+            return known
+        events = [one async for one in self.complete(wire.request_among(allowed, prompt, sampling))]
         with self._failures():
             event = [one for one in events if one.get("completion_probabilities")][-1]
-            drawn = event["completion_probabilities"][-1]
-            # The server draws at random: a greedy sampler would report a probability of 1.
-            chosen = drawn["top_probs"][0] if is_greedy else drawn
-            likeliest = tuple((top["id"], top["prob"]) for top in drawn["top_probs"])
-            text = bytes(chosen["bytes"]).decode(errors="replace")
-            return Step(chosen["id"], text, chosen["prob"], likeliest, usage_of(event), True)
+            if _is_plain(sampling):
+                self._rivals.note(prompt, wire.rivals_of(event), allowed)
+            return wire.step_among(event, sampling)
 
     async def prefill(self, prompt: Sequence[int]) -> Usage:
         tokens, cache, total = list(prompt), self.prompt_cache, Usage()
@@ -121,7 +127,7 @@ class LlamaClient(Engine):
         usage = Usage()
         async with aclosing(self.complete({"prompt": tokens, "n_predict": 0})) as events:
             async for event in events:
-                usage, held = usage_of(event), event.get("prompt_progress", {}).get("cache")
+                usage, held = wire.usage_of(event), event.get("prompt_progress", {}).get("cache")
                 if held is not None and len(tokens) - held > most + _BATCH:
                     return Usage(cached_tokens=held)
                 self._last_slot = (
@@ -169,14 +175,14 @@ class LlamaClient(Engine):
             request = {**body, **dict.fromkeys(options, True)}
             async with self._http.stream("POST", path, json=request) as response:
                 if response.is_error:
-                    _raise_if_error(json.loads(await response.aread()))
+                    wire.raise_if_error(json.loads(await response.aread()))
                 # Not `aiter_lines`: it also splits at U+2028, which JSON leaves unescaped.
                 pending = b""
                 async for chunk in response.aiter_bytes():
                     *lines, pending = (pending + chunk).split(b"\n")
                     for line in lines:
                         if line.startswith(b"data: "):
-                            _raise_if_error(event := json.loads(line[6:]))
+                            wire.raise_if_error(event := json.loads(line[6:]))
                             yield event
                             if event.get("stop"):
                                 return
@@ -193,56 +199,24 @@ class LlamaClient(Engine):
             raise self.explain(error) from None
 
 
-def _raise_if_error(reply: dict[str, Any]) -> None:
-    if "error" in reply:
-        if "parse grammar" in str(reply["error"]).lower():
-            raise unreadable_grammar()
-        # Never the server's own words, which can quote the user's code.
-        raise EngineError("The engine refused a request", "Run `infill check` on the model.")
+def _is_plain(sampling: Sampling) -> bool:
+    """The likeliest token is simply taken."""
+    penalties = sampling.frequency_penalty, sampling.presence_penalty, sampling.repeat_penalty - 1
+    is_greedy = sampling.temperature <= 0
+    return is_greedy and not any((*penalties, sampling.logit_bias, sampling.grammar))
 
 
-def _request(prompt: list[int], max_tokens: int, sampling: Sampling) -> dict[str, Any]:
-    return {
-        "prompt": prompt,
-        "n_predict": max_tokens,
-        "n_probs": _LIKELIEST,
-        **vars(sampling),
-        # JSON has no infinity; the server reads false as a ban.
-        "logit_bias": [[t, math.isfinite(bias) and bias] for t, bias in sampling.logit_bias],
-    }
-
-
-def _grammar(start: str) -> str:
-    # Every character is escaped, so that the user's text can never be a rule.
-    escaped = "".join(f"\\U{ord(char):08X}" for char in start)
-    return start and f'root ::= "{escaped}" [^\\x00]*'
-
-
-def _after(first: Usage, rest: Usage) -> Usage:
-    """The second request's prompt is the first one's token, so it counts as generating."""
-    milliseconds = first.generate_ms + rest.prompt_ms + rest.generate_ms
-    return replace(first, generated_tokens=1 + rest.generated_tokens, generate_ms=milliseconds)
+def _after(earlier: Usage | None, usage: Usage) -> Usage:
+    """A later request's prompt is a token of the same reply, so it counts as generating."""
+    if earlier is None:
+        return usage
+    return replace(
+        earlier,
+        generated_tokens=earlier.generated_tokens + usage.generated_tokens,
+        generate_ms=earlier.generate_ms + usage.prompt_ms + usage.generate_ms,
+    )
 
 
 def _sum(one: Usage, other: Usage) -> Usage:
     tokens = one.evaluated_tokens + other.evaluated_tokens
     return Usage(evaluated_tokens=tokens, prompt_ms=one.prompt_ms + other.prompt_ms)
-
-
-def _step(event: dict[str, Any]) -> Step:
-    chosen = (event.get("completion_probabilities") or [{}])[-1]
-    likeliest = tuple((top["id"], _probability(top)) for top in chosen.get("top_logprobs", ()))
-    return Step(
-        event["tokens"][-1], event["content"], _probability(chosen), likeliest, usage_of(event)
-    )
-
-
-def _probability(entry: dict[str, Any]) -> float:
-    logprob = entry.get("logprob")
-    return 0.0 if logprob is None else math.exp(logprob)
-
-
-def usage_of(event: dict[str, Any]) -> Usage:
-    timings = event.get("timings", {})
-    names = ("prompt_n", "cache_n", "prompt_ms", "predicted_n", "predicted_ms")
-    return Usage(*(timings.get(name, 0) for name in names))

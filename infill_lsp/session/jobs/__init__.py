@@ -22,7 +22,7 @@ from infill_lsp.session.scheduler import Priority
 from infill_lsp.session.trace import JobTrace, write_trace
 
 # Evaluation stops only between batches, so it must not begin between two keystrokes.
-_REST_SECONDS = 0.6
+_REST_SECONDS = 0.8
 
 
 async def rest(work: Work) -> None:

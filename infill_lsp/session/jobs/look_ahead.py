@@ -27,6 +27,8 @@ async def look_ahead(work: Work) -> None:
         return
     while True:
         shown = _shown(work)
+        if shown and shown.stop != Stop.UNSURE and not _context(work).only_closers_follow:
+            return  # It leads into the code on the right, so nothing follows.
         cursor = after(work.cursor, shown.edits[0]) if shown else work.cursor
         if (reader := await answerer.guess(cursor)) is None:
             return
