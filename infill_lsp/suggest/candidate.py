@@ -45,12 +45,12 @@ class Candidate:
             if text.startswith(owed) or (text and not covering and owed.startswith(text))
         ]
         # The typed text is a fact, so only the tokens that agree with it compete.
-        total = 1.0
-        if owed and not step.among_allowed:
-            total = sum(probability for _, probability in allowed)
-            if step.likeliest and step.token not in dict(step.likeliest):
-                # Its rivals are unlisted too. Take them to be as likely as it is, together.
-                total += step.probability
+        total = sum(probability for _, probability in allowed) if owed else 1.0
+        if step.among_allowed and len(allowed) == len(options):
+            total = 1.0
+        elif owed and step.likeliest and step.token not in dict(step.likeliest):
+            # Its rivals are unlisted too. Take them to be as likely as it is, together.
+            total += step.probability
         same = _visible(step.text)
         agreeing = sum(probability for text, probability in allowed if _visible(text) == same)
         rivals = tuple((text, p / total) for text, p in allowed if _visible(text) != same and total)
