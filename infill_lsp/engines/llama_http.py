@@ -21,6 +21,8 @@ _SEPARATOR = -1
 # By then a server has noticed that a request was abandoned.
 _SECONDS_TO_NOTICE = 5
 _SLOW_SPEED = 150
+# A reply that the typing has not left by then is worth a stream, which is a tenth quicker.
+_STEPWISE_TOKENS = 4
 # A prefill is sent in pieces that take about this long, so that nobody waits longer for it.
 _PIECE_SECONDS = 0.3
 # A CPU evaluates whole batches of this size a third more quickly than any smaller number.
@@ -78,11 +80,11 @@ class LlamaClient(Engine):
             if not is_stepwise or event.get("stop_type") == "eos":
                 return
             # Part of a character makes no event, so from there on the tokens come in one stream.
-            is_stepwise = len(tokens) > asked
+            is_stepwise = asked < len(tokens) < len(prompt) + _STEPWISE_TOKENS
 
     def _is_stepwise(self, sampling: Sampling) -> bool:
         """A server writes two more tokens before it notices a closed stream. On a slow CPU that is
-        a whole keystroke, so there each token is a request."""
+        a whole keystroke, so there each of the first tokens is a request."""
         is_slow = self.prompt_cache is not None and self.prompt_cache.speed < _SLOW_SPEED
         return is_slow and self.pid is not None and _is_plain(sampling)
 

@@ -30,6 +30,8 @@ _MOST_TOKENS_FOR_A_GUESS = 32
 _SECONDS_TO_REPLAN = 0.7
 # How far a prompt may turn out to exceed the allowance before it is given up.
 _TOLERANCE = 2
+_SECONDS_TO_NEXT_KEY, _SECONDS_BETWEEN_LOOKS = 0.11, 0.07
+_SHORTEST_EARLY_PART = 9
 _MOST_ALTERNATIVES = 3
 _TRIES_PER_ALTERNATIVE = 3
 
@@ -43,6 +45,8 @@ class Answerer:
 
     def __post_init__(self) -> None:
         self._state, self._model = self.planner.state, self.planner.model
+        self._may_hurry = False
+        self._early: Prediction | None = None
 
     async def suggest(self, cursor: Cursor, *, invoked: bool) -> list[Prediction]:
         """For an editor: the first is the best guess, and the last is what this call made."""
@@ -56,7 +60,11 @@ class Answerer:
         if offer and rest and (not invoked or _is_best_guess(offer, rest, context)):
             self.trace.source = "suggestion"
             return [self._timed(rest)]
+        self._may_hurry = not invoked and self._model.is_slow
         reader = await self._follow(context) or await self._generate(context)
+        if self._early:
+            self._state.offer = Offer(Origin.of(context), self._early, is_partial=True)
+            return [self._finish(reader, self._early)]
         can_fork = invoked and self._model.form.heals
         forks = reader.candidate.forks() if can_fork else []
         self._state.offer = Offer(Origin.of(context), self._finish(reader), invoked, forks)
@@ -114,7 +122,10 @@ class Answerer:
             if (typed := generation.typed_since(context)) is not None:
                 healed = generation.healed
                 reader = Reader(context, model.form, model.settings, healed, typed_since=typed)
-                if await self._on_engine(generation.serve(reader)):
+                generation.hand_to(reader)
+                # The user is typing along, so the next key is about to ask for more.
+                await self._read(generation, reader, _SECONDS_TO_NEXT_KEY if typed else None)
+                if self._early or (reader.stop is not None and not reader.has_diverged):
                     self.trace.source, reader.candidate.usage = "generation", Usage()
                     return reader
         return None
@@ -130,8 +141,24 @@ class Answerer:
             is_too_slow = self._model.cost(prompt.tokens) > self._model.allowance * _TOLERANCE
             if generation.has_begun or not (may_replan and is_too_slow):
                 break
-        await self._on_engine(generation.wait())
+        # An editor that reports its view also asks again when it is told to.
+        await self._read(generation, reader, 0 if self._state.visible else None)
         return reader
+
+    async def _read(self, generation: Generation, reader: Reader, patience: float | None) -> None:
+        """Until the reader is over, or after `patience` seconds has enough to show a first part."""
+        deadline = None if patience is None or not self._may_hurry else self.started + patience
+        while not reader.is_over and generation.is_running:
+            if deadline is None:
+                await self._on_engine(generation.wait())
+                return
+            left = deadline - time.perf_counter()
+            if left <= 0 and len((early := reader.so_far()).text.strip()) >= _SHORTEST_EARLY_PART:
+                self._early = early
+                return
+            await self._on_engine(generation.wait(max(left, _SECONDS_BETWEEN_LOOKS)))
+        if not reader.is_over:
+            await generation.wait()  # Raises the engine's error, if that is what ended it.
 
     async def _begin(
         self, context: CursorContext, prompt: Prompt, beginning: str = ""
@@ -168,8 +195,8 @@ class Answerer:
         finally:
             self.trace.engine_ms += (time.perf_counter() - started) * 1000
 
-    def _finish(self, reader: Reader) -> Prediction:
-        prediction, usage, trace = reader.finish(), reader.candidate.usage, self.trace
+    def _finish(self, reader: Reader, early: Prediction | None = None) -> Prediction:
+        prediction, usage, trace = early or reader.finish(), reader.candidate.usage, self.trace
         trace.cached_tokens, trace.evaluated_tokens = usage.cached_tokens, usage.evaluated_tokens
         trace.generated_tokens, trace.prompt_ms = usage.generated_tokens, usage.prompt_ms
         trace.reply_characters, trace.filters = len(reader.candidate.text), list(reader.filters)

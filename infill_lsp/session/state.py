@@ -28,6 +28,8 @@ class Offer:
     invoked: bool = False
     forks: list[str] = field(default_factory=list)
     alternatives: list[Prediction] = field(default_factory=list)
+    is_partial: bool = False
+    """It was offered before its generation had ended."""
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,25 @@ class Thresholds:
     """For adding the next line to a suggestion that is being read."""
 
 
-_FITTED = {
-    "shy": Thresholds(0.6, 0.7, 0.8),
-    "balanced": Thresholds(0.25, 0.4, 0.6),
-    "eager": Thresholds(0.08, 0.15, 0.4),
+# Between words the user has yet to choose, and a model is far surer of that choice than it should
+# be. Within a word it is, if anything, too modest. docs/performance.md has the measurements.
+_BETWEEN_WORDS = {
+    "shy": Thresholds(0.8, 0.85, 0.9),
+    "balanced": Thresholds(0.55, 0.6, 0.6),
+    "eager": Thresholds(0.2, 0.3, 0.4),
+}
+_WITHIN_A_WORD = {
+    "shy": Thresholds(0.5, 0.6, 0.8),
+    "balanced": Thresholds(0.17, 0.25, 0.6),
+    "eager": Thresholds(0.05, 0.1, 0.4),
 }
 
 
-def thresholds_from(settings: Settings) -> Thresholds:
-    fitted, least = _FITTED[settings.eagerness], settings.min_confidence
+def thresholds_from(settings: Settings, left: str) -> Thresholds:
+    """`left` is the text before the cursor."""
+    is_within = left[-1:].isalnum() or left.endswith("_")
+    fitted = (_WITHIN_A_WORD if is_within else _BETWEEN_WORDS)[settings.eagerness]
+    least = settings.min_confidence
     return fitted if least is None else Thresholds(least, least, max(least, fitted.more_lines))
 
 

@@ -42,25 +42,23 @@ class Generation:
         return bool(self._steps) or self._task.done()
 
     @property
-    def _is_running(self) -> bool:
+    def is_running(self) -> bool:
         return not (self._task.done() or self._task.cancelling())
 
     def typed_since(self, context: CursorContext) -> str | None:
         """What was typed since this began, if it may have foreseen that."""
         said = "".join(step.text for step in self._steps)[len(self.healed.text) :]
-        most = len(said) + _MOST_CHARACTERS_BEHIND * self._is_running
+        most = len(said) + _MOST_CHARACTERS_BEHIND * self.is_running
         typed = self._origin.typed_since(context, most + 1)
         if typed is None or len(typed) > most or not typed.startswith(said[: len(typed)]):
             return None
         return typed
 
-    async def serve(self, reader: Reader) -> bool:
-        """Go on for another cursor. Returns whether that gave it an answer."""
-        if not any(map(reader.take, self._steps)) and self._is_running:
+    def hand_to(self, reader: Reader) -> None:
+        """Goes on for another cursor."""
+        if not any(map(reader.take, self._steps)) and self.is_running:
             self._reader = reader
             self._answered.clear()
-            await self.wait()
-        return reader.stop is not None and not reader.has_diverged
 
     async def wait(self, seconds: float | None = None) -> None:
         """Until its reader has enough."""

@@ -39,7 +39,9 @@ class Reader:
         self._must_agree = bool(typed_since)
         ends_in_word = bool(typed_since.rpartition("\n")[2].strip())
         self._covering = ends_in_word if typed_since else bool(healed.tokens) and not beginning
-        self._thresholds = Thresholds() if context.invoked else thresholds_from(settings)
+        self._thresholds = (
+            Thresholds() if context.invoked else thresholds_from(settings, context.left)
+        )
         self._repeating = 0
 
     @property
@@ -52,10 +54,21 @@ class Reader:
             self.stop = self._judge(step)
         return self.is_over
 
+    def so_far(self) -> Prediction:
+        """What could be shown already. The last token may be half a word."""
+        parts, surer = self.candidate.parts, self._thresholds.part
+        last = max(parts[-1].start, 0) if parts else 0
+        doubt = doubt_begins(self.candidate, Thresholds(surer, surer))
+        return self._predict(Stop.UNSURE, last if doubt is None else min(last, doubt))
+
     def finish(self) -> Prediction:
+        return self._predict(
+            self.stop or Stop.LIMIT, doubt_begins(self.candidate, self._thresholds)
+        )
+
+    def _predict(self, stop: Stop, doubt: int | None) -> Prediction:
         candidate = self.candidate
-        doubt = doubt_begins(candidate, self._thresholds)
-        shaped = shape(candidate.text, self.stop or Stop.LIMIT, self._context, doubt)
+        shaped = shape(candidate.text, stop, self._context, doubt)
         self.filters = shaped.filters
         tokens = tuple(
             (candidate.text[max(part.start, 0) : min(part.end, shaped.end)], part.probability)

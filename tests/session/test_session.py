@@ -163,16 +163,23 @@ async def test_a_very_long_word_is_cut_before_it_is_tokenized():
     [("shy", "one"), ("balanced", "one + two"), ("eager", "one + two + six")],
 )
 async def test_eagerness(eagerness, shown):
-    script = [("one", 0.9), (" + two", 0.6), (" + six", 0.2)]
+    script = [("one", 0.9), (" + two", 0.5), (" + six", 0.3)]
     driver = scripted_session(script, eagerness=eagerness)
-    assert (await driver.suggest(cursor_in("x = ▮"), invoked=False))[0].text == shown
+    assert (await driver.suggest(cursor_in("x = f▮"), invoked=False))[0].text == shown
+
+
+async def shown_at(buffer, *script):
+    return (await scripted_session(script).suggest(cursor_in(buffer), invoked=False))[0].text
 
 
 async def test_a_whole_line_is_worth_a_greater_risk_than_a_part():
-    driver = scripted_session([("one", 0.9), (" + two", 0.35), "\n"])
-    assert (await driver.suggest(cursor_in("x = ▮"), invoked=False))[0].text == "one + two"
-    driver.engine.script = [("one", 0.9), (" + two", 0.35), (" + six", 0.1)]
-    assert (await driver.suggest(cursor_in("y = ▮"), invoked=False))[0].text == "one"
+    start = ("one", 0.9), (" + two", 0.22)
+    assert await shown_at("x = f▮", *start, "\n") == "one + two"
+    assert await shown_at("x = f▮", *start, (" + six", 0.1)) == "one"
+
+
+async def test_a_word_that_is_begun_needs_less_confidence_than_a_new_one():
+    assert [await shown_at(b, ("total", 0.4)) for b in ("x = ▮", "x = sub▮")] == ["", "total"]
 
 
 async def test_a_delay_holds_back_a_new_suggestion_but_not_its_rest(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from support.scripted import cursor_in, scripted_session
 
 from infill_lsp.engines.prompt_cache import PromptCacheModel
-from infill_lsp.session.jobs.look_ahead import look_ahead
+from infill_lsp.session.jobs.look_ahead import finish_offer, look_ahead
 from infill_lsp.session.jobs.work import Work
 from infill_lsp.session.planner import Planner
 from infill_lsp.shaping.cursor_context import CursorContext
@@ -119,3 +119,20 @@ async def test_a_fuller_prompt_replaces_silence_but_not_what_is_shown(tmp_path, 
     pipeline.engine.script = ["sure"]
     await pipeline.prefill(cursor)
     assert (await pipeline.suggest(cursor, invoked=False))[0].text == after
+
+
+async def test_a_typist_who_follows_a_slow_generation_gets_a_first_part_and_then_the_rest():
+    held = Held([(text, 1) for text in (" first", "_value", " + other", " + third", " + last")])
+    held.pipeline.engine.prompt_cache = PromptCacheModel()
+    request = asyncio.create_task(held.pipeline.suggest(cursor_in("x =▮"), invoked=False))
+    await held.let(4)
+    request.cancel()
+    (early,) = await held.pipeline.suggest(cursor_in("x = f▮"), invoked=False)
+    assert early.text == "irst_value"
+    session, refreshes = held.pipeline.session, []
+    planner = Planner(session.model, session.workspace, session.documents["a.py"])
+    cursor = session.follow(cursor_in("x = f▮"))
+    work = Work(planner, session.scheduler, cursor, True, refresh=lambda: refreshes.append(1))
+    await asyncio.gather(finish_offer(work), held.let(100))
+    (whole,) = await held.pipeline.suggest(cursor, invoked=False)
+    assert (whole.text, refreshes) == ("irst_value + other + third + last", [1])

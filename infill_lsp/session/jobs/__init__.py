@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from infill_lsp.session.jobs.look_ahead import answer_again, look_ahead
+from infill_lsp.session.jobs.look_ahead import answer_again, finish_offer, look_ahead
 from infill_lsp.session.jobs.prefill import (
     prefill_above,
     prefill_cursor,
@@ -32,6 +32,7 @@ async def rest(work: Work) -> None:
 
 JOBS: tuple[tuple[Priority, Callable[[Work], Awaitable[None]]], ...] = (
     (Priority.LOOK_AHEAD, prefill_cursor),
+    (Priority.LOOK_AHEAD, finish_offer),
     (Priority.LOOK_AHEAD, look_ahead),
     (Priority.PREFILL, rest),
     (Priority.PREFILL, prefill_above),

@@ -16,6 +16,13 @@ from infill_lsp.text.prediction import Prediction
 _MOST_LINES = 8
 
 
+async def finish_offer(work: Work) -> None:
+    """The rest of a suggestion whose first part was offered early."""
+    if work.was_asked and (offer := work.state.offer) and offer.is_partial:
+        await _lengthen(work)
+        offer.is_partial = False
+
+
 async def look_ahead(work: Work) -> None:
     """What follows the suggestion, and the next line if that ends this one."""
     cursor, answerer = work.cursor, Answerer(work.planner, work.scheduler)
@@ -49,12 +56,17 @@ async def answer_again(work: Work) -> None:
         if not _shown(work):
             work.refresh()
         return
+    await _lengthen(work)
+    state.has_better_prompt = False
+    await look_ahead(work)
+
+
+async def _lengthen(work: Work) -> None:
     reader = await Answerer(work.planner, work.scheduler).guess(work.cursor)
-    state.has_better_prompt, shown = False, _shown(work)
-    better, old = reader and reader.finish(), shown.text if shown else ""
+    better, shown = reader and reader.finish(), _shown(work)
+    old = shown.text if shown else ""
     if better and better.text.startswith(old) and better.text != old:
         _offer(work, better)
-    await look_ahead(work)
 
 
 def _extend(work: Work, shown: Prediction, more: Prediction) -> bool:
@@ -63,7 +75,7 @@ def _extend(work: Work, shown: Prediction, more: Prediction) -> bool:
     if (
         not more.text.startswith("\n")
         or more.stop in (Stop.UNSURE, Stop.LIMIT)
-        or confidence < thresholds_from(work.model.settings).more_lines
+        or confidence < thresholds_from(work.model.settings, work.cursor.left).more_lines
         or shown.text.count("\n") >= _MOST_LINES
         or (work.state.offer and work.state.offer.invoked)
     ):
