@@ -20,13 +20,13 @@ class Thresholds:
 # be. Within a word it is, if anything, too modest. docs/performance.md has the measurements.
 _BETWEEN_WORDS = {
     "shy": Thresholds(0.8, 0.85, 0.9),
-    "balanced": Thresholds(0.55, 0.6, 0.6),
-    "eager": Thresholds(0.2, 0.3, 0.4),
+    "balanced": Thresholds(0.55, 0.6, 0.75),
+    "eager": Thresholds(0.2, 0.3, 0.5),
 }
 _WITHIN_A_WORD = {
-    "shy": Thresholds(0.5, 0.6, 0.8),
-    "balanced": Thresholds(0.17, 0.25, 0.6),
-    "eager": Thresholds(0.05, 0.1, 0.4),
+    "shy": Thresholds(0.5, 0.6, 0.9),
+    "balanced": Thresholds(0.17, 0.25, 0.75),
+    "eager": Thresholds(0.05, 0.1, 0.5),
 }
 
 

@@ -123,16 +123,16 @@ async def test_a_fuller_prompt_replaces_silence_but_not_what_is_shown(tmp_path, 
 
 async def test_a_typist_who_follows_a_slow_generation_gets_a_first_part_and_then_the_rest():
     held = Held([(text, 1) for text in (" first", "_value", " + other", " + third", " + last")])
-    held.pipeline.engine.prompt_cache = PromptCacheModel()
-    request = asyncio.create_task(held.pipeline.suggest(cursor_in("x =▮"), invoked=False))
+    held.driver.engine.prompt_cache = PromptCacheModel()
+    request = asyncio.create_task(held.driver.suggest(cursor_in("x =▮"), invoked=False))
     await held.let(4)
     request.cancel()
-    (early,) = await held.pipeline.suggest(cursor_in("x = f▮"), invoked=False)
+    (early,) = await held.driver.suggest(cursor_in("x = f▮"), invoked=False)
     assert early.text == "irst_value"
-    session, refreshes = held.pipeline.session, []
+    session, refreshes = held.driver.session, []
     planner = Planner(session.model, session.workspace, session.documents["a.py"])
     cursor = session.follow(cursor_in("x = f▮"))
     work = Work(planner, session.scheduler, cursor, True, refresh=lambda: refreshes.append(1))
     await asyncio.gather(finish_offer(work), held.let(100))
-    (whole,) = await held.pipeline.suggest(cursor, invoked=False)
+    (whole,) = await held.driver.suggest(cursor, invoked=False)
     assert (whole.text, refreshes) == ("irst_value + other + third + last", [1])
