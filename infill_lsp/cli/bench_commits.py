@@ -13,6 +13,7 @@ import typer
 from rich.table import Table
 
 from infill_lsp.cli import options
+from infill_lsp.cli.bench_next_edits import report_next_edits
 from infill_lsp.cli.bench_typing import require_embedded
 from infill_lsp.cli.output import console, note, print_json
 from infill_lsp.errors import UsageError
@@ -25,6 +26,7 @@ _ARM_HELP = (
     "infill (the default), untimed, baseline, tuned, opened or opened-baseline. May be repeated."
 )
 _RESUME_HELP = "Keep each commit's record in this file, and reuse those already in it."
+_NEXT_HELP = "Measure next edits instead, on this many files per repository."
 _ROWS = {
     "keys_saved": ("keys saved", ".0%"),
     "sites_helped": ("sites helped before the first key", ".0%"),
@@ -57,6 +59,9 @@ def commits(
         str | None, typer.Option(metavar="COMMAND", help="Another build's infill-lsp to measure.")
     ] = None,
     resume: Annotated[Path | None, typer.Option(dir_okay=False, help=_RESUME_HELP)] = None,
+    files: Annotated[
+        int | None, typer.Option("--next-edits", min=1, metavar="N", help=_NEXT_HELP)
+    ] = None,
     as_json: options.Json = False,
     model: options.Model = None,
     engine: options.EngineName = None,
@@ -77,6 +82,11 @@ def commits(
 
     resolved = options.settings_from(context)
     settings, arms = resolved.settings, list(dict.fromkeys(arm or ["infill"]))
+    if files:
+        if arm or server or resume:
+            raise UsageError("--next-edits takes no --arm, --server or --resume", "Leave them out.")
+        report_next_edits(repo, files, sample_seed, settings, as_json=as_json)
+        return
     if unknown := set(arms) - set(ARMS):
         raise UsageError(f"There is no arm {min(unknown)}", f"Choose from {', '.join(ARMS)}.")
     if any(ARMS[name].window for name in arms):

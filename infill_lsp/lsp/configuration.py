@@ -7,6 +7,8 @@ from infill_lsp.lsp.reporting import Reporter
 from infill_lsp.settings import Settings, resolve_settings
 
 SECTION = "infill"
+# Clients that were written for Copilot's server send these among the options.
+_FOR_COPILOT = ("editorInfo", "editorPluginInfo")
 
 
 class Configuration:
@@ -41,4 +43,4 @@ def _table(value: object) -> Mapping[str, object]:
         return {}
     if isinstance(nested := value.get(SECTION), Mapping):
         value = nested
-    return {name: item for name, item in value.items() if item not in (None, "")}
+    return {k: v for k, v in value.items() if v not in (None, "") and k not in _FOR_COPILOT}

@@ -33,6 +33,11 @@ class InlineEdits:
         self._next_edits = NextEdits(session)
         self._offers: dict[str, _Offer] = {}
         self._ids = map(str, count(1))
+        self._may_leave_the_file = True
+
+    def initialize(self, options: object) -> None:
+        """A client written for Copilot draws every edit in the file that it asked about."""
+        self._may_leave_the_file = not (isinstance(options, dict) and "editorPluginInfo" in options)
 
     @property
     def handlers(self) -> dict[str, Callable[..., Any]]:
@@ -56,7 +61,8 @@ class InlineEdits:
         )
         if opened is None or version not in (None, opened.version):
             return {"edits": []}
-        proposal = await self._next_edits.ask(uri, opened.lines.offset_at(*place))
+        offset = opened.lines.offset_at(*place)
+        proposal = await self._next_edits.ask(uri, offset, anywhere=self._may_leave_the_file)
         return {"edits": [self._item(proposal)] if proposal else []}
 
     def _item(self, proposal: Proposal) -> dict[str, object]:

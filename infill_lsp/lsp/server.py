@@ -68,7 +68,7 @@ class InfillServer(LanguageServer):
             "infill/models": self._models,
             "infill/trace": self._trace,
         }
-        inline_edits = InlineEdits(self._session, self._documents)
+        self._inline_edits = inline_edits = InlineEdits(self._session, self._documents)
         self.command(ACCEPT_COMMAND)(lambda name: inline_edits.accepted(str(name)))
         for method, handler in (handlers | inline_edits.handlers).items():
             self._handle(method, handler)
@@ -147,6 +147,7 @@ class InfillServer(LanguageServer):
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
         self._documents.encoding = types.PositionEncodingKind(encoding).value
         self._configuration.set_options(params.initialization_options)
+        self._inline_edits.initialize(params.initialization_options)
         if self._configuration.settings.popup_completion:
             self._handle(
                 types.TEXT_DOCUMENT_COMPLETION, self._completions.popup, types.CompletionOptions()

@@ -1,19 +1,18 @@
 """Gathers a document's keystrokes into changes: what a person would call one edit."""
 
-import time
+from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from infill_lsp.errors import InfillError
 from infill_lsp.next_edit.tokens import lines_around
-from infill_lsp.text.decoding import decode_text
 from infill_lsp.text.edit_log import LogEntry
 from infill_lsp.text.edits import TextEdit, edit_between, rebase
 from infill_lsp.text.snapshot import Snapshot
 
 # Each change keeps the text before it.
 _MOST_CHANGES, _MOST_KEPT_CHARACTERS = 256, 16 << 20
+_MOST_UNDONE = 2000
 _MOST_LINES, _MOST_CHARACTERS = 8, 800
 
 
@@ -84,7 +83,7 @@ class History:
     snapshot: Snapshot
     changes: list[Change] = field(default_factory=list)
     was_undo: bool = False
-    _earlier_texts: set[int] = field(default_factory=set)
+    _earlier_texts: deque[int] = field(default_factory=lambda: deque(maxlen=_MOST_UNDONE))
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "History":
@@ -101,7 +100,7 @@ class History:
             return History.of(snapshot)
         if not edits:
             return self
-        history = History(snapshot, [*self.changes], False, {*self._earlier_texts})
+        history = History(snapshot, [*self.changes], False, self._earlier_texts.copy())
         history._enter(self.snapshot.text, snapshot.log.entries[-len(edits) :], offered)
         return history
 
@@ -122,7 +121,7 @@ class History:
             is_key = len(entry.removed) + len(entry.edit.text) <= 1
             # An undo is not labelled, but it leads to a text that was there before.
             self.was_undo = not is_key and hash(text) in self._earlier_texts
-            self._earlier_texts.add(hash(before))
+            self._earlier_texts.append(hash(before))
             undone = [n for n, change in enumerate(self.changes) if change.before.text == text]
             if undone:
                 del self.changes[undone[0] :]
@@ -131,8 +130,6 @@ class History:
                     before, text, entry, may_join=entry.is_typed and hash(text) not in offered
                 )
             del self.changes[: -min(_MOST_CHANGES, 1 + _MOST_KEPT_CHARACTERS // (len(text) + 1))]
-        if self.changes and _is_reload(self.changes[-1]):
-            self.changes[-1] = replace(self.changes[-1], is_typed=False)
 
     def _add(self, before: str, after: str, entry: LogEntry, *, may_join: bool) -> None:
         is_typed = entry.is_typed and not self.was_undo
@@ -159,15 +156,3 @@ def _continues(change: Change, edit: TextEdit) -> bool:
     end = touched.new_end - (change.is_whole_lines and touched.text.endswith("\n"))
     first, last = lines_around(change.after, touched.start, end)
     return edit.start <= last and edit.end >= first and not (edit.end == first > edit.start + 1)
-
-
-def _is_reload(change: Change) -> bool:
-    """It came in one piece, and the file held its result already."""
-    path, happened = change.before.path, time.time() - (time.monotonic() - change.ended)
-    if path is None or change.began < change.ended or not change.teaches:
-        return False
-    try:
-        is_older = path.is_file() and path.stat().st_mtime <= happened
-        return is_older and decode_text(path.read_bytes(), path.name) == change.after
-    except (OSError, InfillError):
-        return False

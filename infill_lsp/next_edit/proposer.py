@@ -1,6 +1,7 @@
 """From the documents' histories to the edits that may follow, the best first."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +10,7 @@ from itertools import chain
 from infill_lsp.next_edit.changes import Change, History
 from infill_lsp.next_edit.parameters import ParameterChange, parameter_change
 from infill_lsp.next_edit.proposal import Needs, Proposal
-from infill_lsp.next_edit.quiet import Declined, is_unfinished, restores
+from infill_lsp.next_edit.quiet import Declined, breaks_syntax, is_reload, is_unfinished, restores
 from infill_lsp.next_edit.renames import Rename, rename_at, swapped_names
 from infill_lsp.next_edit.repeats import Repeat, repeats_of
 from infill_lsp.next_edit.sources import Sources
@@ -17,9 +18,10 @@ from infill_lsp.next_edit.tokens import LONGEST_LINE, lines_around
 from infill_lsp.text.snapshot import Snapshot
 from infill_lsp.workspace.workspace import Workspace
 
-MAX_CHARACTERS = 1 << 20
+MAX_CHARACTERS = 256 << 10
 RECENT_SECONDS = 300
 
+_MOST_OFFERED = 1000
 _MOST_EXAMPLES, _MOST_REFACTORINGS, _OLDEST_RULE = 12, 4, 4
 
 Refactoring = Rename | ParameterChange
@@ -39,10 +41,13 @@ class Proposer:
         known, self.histories = self.histories, {}
         for one in documents:
             if len(one.text) <= MAX_CHARACTERS:
-                history = known.get(one.key)
-                self.histories[one.key] = (
-                    history.caught_up(one, self.offered) if history else History.of(one)
-                )
+                earlier = known.get(one.key)
+                history = earlier.caught_up(one, self.offered) if earlier else History.of(one)
+                changes = history.changes
+                if history is not earlier and changes and is_reload(changes[-1], self._workspace):
+                    changes[-1] = replace(changes[-1], is_typed=False)
+                self.histories[one.key] = history
+        self.offered = dict([*self.offered.items()][-_MOST_OFFERED:])
 
     def recent_changes(self) -> list[Change]:
         """Of every document that may be read, oldest first."""
@@ -68,7 +73,7 @@ class Proposer:
         for proposal in self._all(here, offset, [one for one in changes if one.teaches]):
             is_short = all(len(line) <= LONGEST_LINE for line in proposal.lines[0].split("\n"))
             is_refused = self.declined.holds(proposal) or restores(proposal, changes)
-            if is_short and not is_refused:
+            if is_short and not is_refused and not breaks_syntax(proposal):
                 yield proposal
 
     def lessons(
@@ -81,11 +86,15 @@ class Proposer:
         refactorings = [
             found for change in by_hand[-_MOST_EXAMPLES:] for found in _refactorings(change)
         ]
-        renamed = {(one.origin.name, one.new) for one in refactorings if isinstance(one, Rename)}
-        # As a rewrite, a rename would spread to its namesakes.
-        examples = [
-            one for one in by_hand[-_MOST_EXAMPLES:] if renamed.isdisjoint(swapped_names(one))
-        ]
+        renamed = Counter(
+            (one.origin.name, one.new)
+            for one in refactorings
+            if isinstance(one, Rename) and "import" not in one.origin.occurrence.roles
+        )
+        # As a rewrite, a rename would spread to its namesakes: only if the user began with that.
+        once = {(r.origin.name, r.new) for r in refactorings if isinstance(r, Rename)}
+        once -= {names for names, count in renamed.items() if count > 1}
+        examples = [one for one in by_hand[-_MOST_EXAMPLES:] if once.isdisjoint(swapped_names(one))]
         refused = self.declined.rewrites_until
         repeats = [
             repeat

@@ -1,13 +1,17 @@
 """When to offer nothing."""
 
+import time
 from dataclasses import dataclass, field
 
+from infill_lsp.errors import InfillError
 from infill_lsp.next_edit.changes import Change
 from infill_lsp.next_edit.proposal import Proposal
 from infill_lsp.next_edit.tokens import TOKEN, left_open, lines_around
 from infill_lsp.syntax.languages import language_at
 from infill_lsp.syntax.scopes import scopes_of
 from infill_lsp.text.edits import rebase
+from infill_lsp.text.snapshot import Snapshot
+from infill_lsp.workspace.workspace import Workspace
 
 _MOST_DECLINED = 64
 # One use may be an exception. After two, the change was no rename.
@@ -18,10 +22,33 @@ def is_unfinished(change: Change) -> bool:
     """It has left a bracket or a string open, or has broken the syntax."""
     if left_open(TOKEN.findall(change.old)) != left_open(TOKEN.findall(change.new)):
         return True
-    language = language_at(change.before)
-    before, after = (scopes_of(text, language) for text in (change.before.text, change.after))
+    return _adds_errors(change.before, change.after)
+
+
+def breaks_syntax(proposal: Proposal) -> bool:
+    """A rewrite knows nothing of the language."""
+    document = proposal.document
+    return proposal.kind == "rewrite" and _adds_errors(
+        document, proposal.edit.applied_to(document.text)
+    )
+
+
+def _adds_errors(document: Snapshot, result: str) -> bool:
+    before, after = (scopes_of(text, language_at(document)) for text in (document.text, result))
     # The count, because a file may have an error elsewhere, as most in C do.
     return bool(before and after and after.errors() > before.errors())
+
+
+def is_reload(change: Change, workspace: Workspace) -> bool:
+    """Blocks. It came in one piece, and the file held its result already."""
+    path, happened = change.before.path, time.time() - (time.monotonic() - change.ended)
+    if path is None or change.began < change.ended or not change.teaches:
+        return False
+    try:
+        is_older = path.is_file() and path.stat().st_mtime <= happened
+        return is_older and workspace.read_named(path) == change.after
+    except (OSError, InfillError):
+        return False
 
 
 def restores(proposal: Proposal, changes: list[Change]) -> bool:

@@ -1,6 +1,7 @@
 """The user's last changes, made again at other sites."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ from infill_lsp.next_edit.sites import Site, find_sites, shared_traits, site_of
 from infill_lsp.next_edit.tokens import lines_around
 from infill_lsp.text.edits import TextEdit
 
-SURE = 0.7
-"""From this likelihood on a rewrite needs no model."""
+SURE, SURE_AFTER_TWO = 0.7, 0.5
+"""From this likelihood on a rewrite needs no model: after one example, and after more."""
 WORTH_CHECKING = 0.25
 
 _LINES_TO_ANOTHER_FILE = 200
@@ -45,44 +46,31 @@ class Repeat:
         ours = [example for example in self.examples if example.change in history.changes]
         places = [history.place_of(example.change) for example in ours]
         near = places[-1] if places else 0
-        edited = [
-            lines_around(text, place, place)
-            for place, example in zip(places, ours, strict=True)
-            if example.change.new
-        ]
-        sites = sorted(
-            (
-                site
-                for site in {
-                    s.edit: s for s in find_sites(self.rewrite, shared, text, near)
-                }.values()
-                # The user has just seen to those lines.
-                if not any(start <= site.edit.start <= end for start, end in edited)
-            ),
-            key=lambda site: abs(site.edit.start - near),
-        )
-        agreement = [
-            sum(s.traits[n] == v for n, v in shared.items()) / max(len(shared), 1) for s in sites
-        ]
-        common = self._of_rule(len(sites))
-        for index, site in enumerate(sites):
-            start = site.edit.start
-            rivals = [
-                s.edit.start for s, a in zip(sites, agreement, strict=True) if a >= agreement[index]
-            ]
-            lines = text.count("\n", *sorted((near, start))) if places else _LINES_TO_ANOTHER_FILE
-            yield (
-                site,
-                {
-                    **common,
-                    **self._of_likeness(site),
-                    "traits": agreement[index],
-                    "traits of several": agreement[index] * (len(self.examples) > 1),
-                    "distance": math.log1p(lines),
-                    "above": start < near,
-                    "skipped": bool(places) and any(min(places) < r < max(places) for r in rivals),
-                },
+        found = {site.edit: site for site in find_sites(self.rewrite, shared, text, near)}
+        for place, example in zip(places, ours, strict=True):
+            # The user has just seen to that line.
+            start, end = lines_around(text, place, place) if example.change.new else (0, -1)
+            found = {edit: site for edit, site in found.items() if not start <= edit.start <= end}
+        agreement = {
+            edit: sum(site.traits[name] == value for name, value in shared.items())
+            / (len(shared) or 1)
+            for edit, site in found.items()
+        }
+        passed = range(min(places, default=0), max(places, default=0))
+        best_skipped = max((agreement[edit] for edit in found if edit.start in passed), default=-1)
+        of_rule = self._of_rule(len(found))
+        for edit in sorted(found, key=lambda edit: abs(edit.start - near)):
+            lines = (
+                text.count("\n", *sorted((near, edit.start))) if places else _LINES_TO_ANOTHER_FILE
             )
+            of_place = {
+                "traits": agreement[edit],
+                "traits of several": agreement[edit] * (len(self.examples) > 1),
+                "distance": math.log1p(lines),
+                "above": edit.start < near,
+                "skipped": best_skipped >= agreement[edit],
+            }
+            yield found[edit], of_rule | self._of_likeness(found[edit]) | of_place
 
     def _of_rule(self, sites: int) -> Evidence:
         rewrite, last = self.rewrite, self.examples[-1]
@@ -94,10 +82,9 @@ class Repeat:
             "age": math.log1p(self.age),
             "sites": math.log1p(sites),
             "word": min(len(rewrite.word), 12) / 12,
-            "guess": rewrite.is_guess and len(self.examples) == 1,
+            "size": math.log1p(last.end - last.start + len(new)),
             "partial": last.is_partial,
             "insertion": last.start == last.end and not last.change.is_whole_lines,
-            "deletion": not new,
             "whole lines": last.change.is_whole_lines and (rewrite.is_guess or not new),
             "varies": any(isinstance(part, int) for part in rewrite.template),
         }
@@ -110,6 +97,7 @@ class Repeat:
 
         return {
             "line": max(len(site.words & one.words) / len(site.words | one.words) for one in known),
+            "same text": is_known("old") and bool(site.traits["old"]),
             "neighbours": is_known("left") and is_known("right"),
         }
 
@@ -118,15 +106,20 @@ class Repeat:
         weighed = {s.edit: likelihood(evidence) for s, evidence in self.weigh(history)}
         likely = {edit: value for edit, value in weighed.items() if value >= WORTH_CHECKING}
         for edit in self._for_each_line(document.text, likely):
-            value = max(v for one, v in likely.items() if edit.start <= one.start <= edit.end)
+            value = likely.get(edit) or max(
+                v for e, v in likely.items() if edit.start <= e.start <= edit.end
+            )
             # One deletion may be the first half of a replacement.
-            is_sure = value >= SURE and (len(self.examples) > 1 or bool(edit.text))
+            is_sure = (
+                value >= SURE_AFTER_TWO if len(self.examples) > 1 else edit.text and value >= SURE
+            )
             needs = Needs.NOTHING if is_sure else Needs.CHECK
             yield Proposal(document, edit, needs, self.change, "rewrite", value)
 
     def _for_each_line(self, text: str, likely: dict[TextEdit, float]) -> list[TextEdit]:
-        last = self.examples[-1]
-        if last.start == last.end or last.change.is_whole_lines:
+        """A line's sites are joined, unless the example has left some in its own line."""
+        change = self.change
+        if change.is_whole_lines or re.search(self.rewrite.pattern, change.new, re.MULTILINE):
             return [*likely]
         return one_for_each_line(text, [*likely])
 

@@ -29,8 +29,8 @@ _PLAIN = r"""[^()\[\]{}"'\n]"""
 _GROUP = "(?!)"
 for _ in range(3):
     _GROUP = rf"[(\[{{](?:{_PLAIN}|{STRING}|{_GROUP})*+[)\]}}]"
-_ITEM = rf"(?:(?![,;]){_PLAIN}|{STRING}|{_GROUP})+?"
-_ITEMS = rf"(?:{_PLAIN}|{STRING}|{_GROUP})+?"
+_ITEM = rf"(?:(?![,;]){_PLAIN}|{STRING}|{_GROUP}){{1,120}}?"
+_ITEMS = rf"(?:{_PLAIN}|{STRING}|{_GROUP}){{1,120}}?"
 _OPERAND = rf"(?<![\w.$)\]])(?:[\w$]+|{STRING})(?:[.\w$]|->|::|(?=[(\[]){_GROUP})*+"
 _VALUE = re.compile(rf"{STRING}|\b\d[\w.]*")
 
@@ -105,14 +105,16 @@ def _whole(old: list[str], new: list[str]) -> Hunk:
 
 
 def _independent(old: list[str], new: list[str]) -> list[Hunk]:
-    """Differences belong together if they open and close a bracket, or are next to each other."""
+    """Differences belong together if they share a bracket, move a word, or are neighbours."""
     merged: list[Hunk] = []
     for hunk in hunks_between(old, new):
         if merged:
             last = merged[-1]
             was, now = old[last.start : last.end], new[last.new_start : last.new_end]
             is_open = left_open(was) != left_open(now) or (was.count("'") - now.count("'")) % 2
-            if is_open or len("".join(old[last.end : hunk.start]).strip()) <= 1:
+            goes, comes = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
+            is_move = any(map(is_word, (set(was) & set(comes)) | (set(now) & set(goes))))
+            if is_open or is_move or len("".join(old[last.end : hunk.start]).strip()) <= 1:
                 merged[-1] = Hunk(last.start, hunk.end, last.new_start, hunk.new_end)
                 continue
         merged.append(hunk)
@@ -129,7 +131,7 @@ def _of_hunk(old: list[str], new: list[str], hunk: Hunk, indent: str) -> Iterato
     yield Rewrite(_literal(was), ("".join(now),), _longest_word(was))
     if holes := _carried(was, now):
         yield _with_holes(was, now, holes, "".join(left[-1:]), "".join(right[:1]))
-    elif len(parts := _VALUE.split("".join(was))) > 1 and (word := _longest_word(was[:1] + parts)):
+    elif len(parts := _VALUE.split("".join(was))) > 1 and (word := _longest_word(parts)):
         pattern = f"(?:{_VALUE.pattern})".join(_literal(TOKEN.findall(part)) for part in parts)
         yield Rewrite(pattern, ("".join(now),), word, is_guess=True)
 
@@ -165,7 +167,7 @@ def _in_word(old: list[str], new: list[str], hunk: Hunk) -> Iterator[Rewrite]:
         return
     if not was:
         was, now = (left, left + now) if is_word(left) else (right, now + right)
-    if len(was) > 1:
+    if len(was) > 1 and not was.isdigit():
         start = "(?<![a-zA-Z])" if was[0].islower() else ""
         end = "(?![a-z])" if was[-1].isalpha() else ""
         yield Rewrite(start + was + end, (now,), was, is_guess=True, is_in_word=True)
@@ -221,7 +223,7 @@ def _expression_length(tokens: list[str]) -> int:
 def _with_holes(
     was: list[str], now: list[str], holes: list[tuple[int, int, int]], left: str, right: str
 ) -> Rewrite:
-    pattern, fixed, done = "", [], 0
+    pattern, fixed, done = _literal(was[: holes[0][0]]), [], 0
     template: list[str | int] = [*now]
     for number, (at, there, size) in enumerate(holes, 1):
         fixed += was[done:at]
@@ -234,11 +236,13 @@ def _with_holes(
             hole += rf"(?={re.escape(right)})"
         elif at + size == len(was):
             hole = _OPERAND if left.strip() or right or at == 0 else rf"{hole}$"
-        pattern += f"{_literal(was[done:at])}({hole})"
+        # Atomic, so that a hole ends where its next literal first matches, and time stays linear.
+        following = was[at + size : holes[number][0] if number < len(holes) else None]
+        pattern += f"(?>({hole}){_literal(following)})"
         template[there : there + size] = [number, *[""] * (size - 1)]
         done = at + size
     word = _longest_word(fixed + was[done:])
-    return Rewrite(pattern + _literal(was[done:]), tuple(part for part in template if part), word)
+    return Rewrite(pattern, tuple(part for part in template if part), word)
 
 
 def _literal(tokens: list[str]) -> str:
@@ -248,4 +252,4 @@ def _literal(tokens: list[str]) -> str:
 
 
 def _longest_word(texts: list[str]) -> str:
-    return max(re.findall(r"[^\W\d]\w+", " ".join(texts)), key=len, default="")
+    return max(re.findall(r"\w\w+", " ".join(texts)), key=len, default="")

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nsmallest
 
 from infill_lsp.next_edit.rewrites import Example, Rewrite
 from infill_lsp.next_edit.tokens import CLOSERS, LONGEST_LINE, OPENERS, is_word, lines_around
+from infill_lsp.syntax.indentation import indentation
 from infill_lsp.text.edits import TextEdit
 
-_MOST_LINES = 120
-_NEAR = 120
+_MOST_LINES, _MOST_SEARCHED = 40, 200
+_NEAR, _AROUND = 120, 800
+_FILLED = re.compile(r"\S.*")
 _SOLID = re.compile(r"\w+|\S")
 _COMMENT = re.compile(r"(?:^\s*\*|//|/\*|(?:^|\s)# )")
 
@@ -37,30 +40,38 @@ def shared_traits(examples: list[Example]) -> Traits:
 
 def find_sites(rewrite: Rewrite, shared: Traits, text: str, near: int) -> Iterator[Site]:
     """In the nearest lines that hold the rule's word, or else a word from around its examples."""
-    clues = [
-        shared.get(name, "") for name in ("callee", "head", "left", "right", "left2", "right2")
-    ]
-    words = [rewrite.word] if rewrite.word else [*filter(is_word, clues)]
-    pattern = re.compile(rewrite.pattern, re.MULTILINE)
-    clue = re.compile("|".join(map(re.escape, words)) if words else r"\S.*")
-    lines = {lines_around(text, found.start(), found.start()) for found in clue.finditer(text)}
-    count = 0
-    for start, end in sorted(lines, key=lambda line: abs(line[0] - near)):
+    pattern, count = re.compile(rewrite.pattern, re.MULTILINE), 0
+    for start, end in _lines_to_search(rewrite, shared, text, near):
+        for _ in range(rewrite.pattern.count(r"\n[ \t]*")):
+            start, end = lines_around(text, max(start - 1, 0), min(end + 1, len(text)))
         if end - start > LONGEST_LINE:
             continue
-        first, last = start, end
-        for _ in range(rewrite.pattern.count(r"\n[ \t]*")):
-            first, last = lines_around(text, max(first - 1, 0), min(last + 1, len(text)))
-        if last - first > 4 * LONGEST_LINE:
-            continue
-        matches = [m for m in pattern.finditer(text, first, last + 1) if m.start() <= last]
+        matches = [one for one in pattern.finditer(text, start, end + 1) if one.start() <= end]
         for match in matches:
             line = text[slice(*lines_around(text, match.start(), match.start()))]
-            edit = TextEdit(*match.span(), rewrite.result(match, line[: -len(line.lstrip())]))
+            edit = TextEdit(*match.span(), rewrite.result(match, indentation(line)))
             if not _is_made(text, edit):
                 yield _site(text, edit)
         if (count := count + bool(matches)) > _MOST_LINES:
             return
+
+
+def _lines_to_search(
+    rewrite: Rewrite, shared: Traits, text: str, near: int
+) -> list[tuple[int, int]]:
+    clues = (
+        shared.get(name, "") for name in ("callee", "head", "left", "right", "left2", "right2")
+    )
+    words = [rewrite.word] if rewrite.word else [*filter(is_word, clues)]
+    # The rest of the line is taken along, so that a long one is found only once.
+    any_word = re.compile(f"(?:{'|'.join(map(re.escape, words))}).*")
+    found = [*any_word.finditer(text)] if words else []
+    if not rewrite.word:
+        found += _FILLED.finditer(text, max(near - _AROUND, 0), near + _AROUND)
+    starts = nsmallest(
+        _MOST_SEARCHED, (one.start() for one in found), key=lambda at: abs(at - near)
+    )
+    return [*dict.fromkeys(lines_around(text, start, start) for start in starts)]
 
 
 def _is_made(text: str, edit: TextEdit) -> bool:
@@ -95,15 +106,17 @@ def _site(text: str, edit: TextEdit) -> Site:
         "callee": _callee(left),
         "head": tokens[0],
         "tail": tokens[-1],
-        "indent": line[: len(line) - len(line.lstrip())],
+        "indent": indentation(line),
         "shape": "".join("w" if is_word(token) else token for token in tokens[:5]),
-        "kind": "comment" if _COMMENT.search(before) else "string" * _is_quoted(before),
+        "kind": "comment" if _COMMENT.search(before) else _kind_in_code(before),
     }
     return Site(edit, traits, frozenset(tokens))
 
 
-def _is_quoted(before: str) -> bool:
-    return any(before.count(quote) % 2 for quote in "\"'`")
+def _kind_in_code(before: str) -> str:
+    if any(before.count(quote) % 2 for quote in "\"'`"):
+        return "string"
+    return "member" if before.endswith((".", "->", "::")) else "code"
 
 
 def _callee(left: list[str]) -> str:

@@ -11,10 +11,16 @@ from infill_lsp.session.model import Model
 from infill_lsp.text.edits import common_length
 
 # In characters. A slow CPU evaluates about 200 a second.
-_ABOVE, _BELOW, _EXAMPLE = 120, 40, 120
+_ABOVE, _BELOW, _EXAMPLE = 100, 30, 100
 _ABOVE_A_CALL = 240
+# High, because the example in the prompt draws the model towards it.
+_AGREEMENT = 0.95
 _MOST_ARGUMENT_TOKENS = 16
 _LEAST_ARGUMENT_PROBABILITY = 0.1
+
+
+async def agrees(model: Model, proposal: Proposal) -> bool:
+    return await preference(model, proposal) > _AGREEMENT
 
 
 async def preference(model: Model, proposal: Proposal) -> float:

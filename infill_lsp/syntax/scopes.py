@@ -109,6 +109,7 @@ class Scopes:
         self.text, self.root, self._source = text, tree.root_node, encoded(text)
         self._language = language
         self._roles: defaultdict[int, set[str]] = defaultdict(set)
+        self._found: dict[str, list[Occurrence]] = {}
 
     def captures(self, start: int, end: int) -> dict[str, list[Node]]:
         """The captured nodes that touch these bytes."""
@@ -142,7 +143,12 @@ class Scopes:
         return self.offset(node.start_byte), self.offset(node.end_byte)
 
     def occurrences(self, name: str) -> list[Occurrence]:
-        """In order, without those in comments and strings. None past `MAX_OCCURRENCES`."""
+        """In order, without those in comments and strings. Empty past `MAX_OCCURRENCES`."""
+        if name not in self._found:
+            self._found[name] = self._find(name)
+        return self._found[name]
+
+    def _find(self, name: str) -> list[Occurrence]:
         spelled = re.escape(encoded(name))
         word = re.compile(rb"%s(?<![\w$]%s)(?![\w$])" % (spelled, spelled))
         spans = [found.span() for found in islice(word.finditer(self._source), MAX_OCCURRENCES + 1)]

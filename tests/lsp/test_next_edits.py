@@ -62,3 +62,14 @@ def test_odd_messages_do_no_harm(greeter):
         client.notify("textDocument/didFocus")
         buffer.uri = "file:///never/opened.py"
         assert edits(buffer) == []
+
+
+def test_a_client_of_copilot_gets_edits_in_its_own_file_only(greeter, tmp_path):
+    (tmp_path / "b.py").write_text("from a import nn\n")
+    options = {"model": greeter, "editorInfo": {"name": "a"}, "editorPluginInfo": {"name": "b"}}
+    with Client(options, root=tmp_path) as client:
+        buffer = client.open("nn▮ = 1\nf(nn)\n", (tmp_path / "a.py").as_uri())
+        buffer.type("_2")
+        accept(buffer, *edits(buffer))
+        assert edits(buffer) == []
+        assert not [message for message in client.shown_messages if "editorInfo" in str(message)]

@@ -58,6 +58,14 @@ async def test_what_is_rewritten_already_is_left(tmp_path):
     assert await person.ask() is None
 
 
+async def test_a_rewrite_that_would_break_the_syntax_is_left(tmp_path):
+    person = Person(tmp_path, {"a.py": "f(a)\nf(b)\nf(c,)\nf(d)\n"})
+    person.change("f(a)", "f(a, flag)")
+    person.change("f(b)", "f(b, flag)")
+    await person.tab_to_the_end()
+    assert person.text == "f(a, flag)\nf(b, flag)\nf(c,)\nf(d, flag)\n"
+
+
 async def test_a_rewrite_goes_on_in_another_file(tmp_path):
     lines = "".join(f"old_logger.warn({name})\n" for name in NAMES)
     person = Person(tmp_path, {"a.py": lines, "b.py": "old_logger.warn(e)\n"})

@@ -46,7 +46,7 @@ class Replay:
         if last >= len(self.now):
             return None
         if edit.start < edit.end == self._starts[last] and not edit.text:
-            last -= 1
+            last = bisect_right(self._starts, edit.end - 1) - 1
         start, end = self._starts[first], self._starts[last + 1]
         result = self.text[start : edit.start] + edit.text + self.text[edit.end : end]
         for above, below in ((0, 0), (1, 0), (0, 1)):
@@ -55,7 +55,14 @@ class Replay:
             if is_same_span and result == _joined(self.final[rows.start : rows.stop]):
                 return {row: self.final[row] for row in rows if self.now[row] != self.final[row]}
         now, final, line = self.now[first], self.final[first], result.removesuffix("\n")
-        if first != last or now is None or final is None or not result or "\n" in line:
+        if (
+            first != last
+            or now == final
+            or now is None
+            or final is None
+            or not result
+            or "\n" in line
+        ):
             return None
         if _distance(now, line) + _distance(line, final) == _distance(now, final):
             return {first: line}
