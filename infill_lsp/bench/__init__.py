@@ -1,1 +1,1 @@
-"""Benchmarks: the editor's own pipeline, beside llama.vim's request."""
+"""Benchmarks: the editor's own session, beside llama.vim's request."""

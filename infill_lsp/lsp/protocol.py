@@ -5,6 +5,7 @@ from typing import Any
 from lsprotocol import types
 from lsprotocol.types import ErrorCodes
 from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from infill_lsp.lsp.decoding import decode, request_id_in
@@ -24,8 +25,12 @@ class _Refusal(Exception):
 
 
 class InfillProtocol(LanguageServerProtocol):
-    def _register_builtin_features(self) -> None:
-        super()._register_builtin_features()  # type: ignore[no-untyped-call]
+    """Of pygls's private names it needs four: to write any reply, and to see and end requests."""
+
+    def __init__(self, server: LanguageServer, converter: Any) -> None:
+        super().__init__(server, converter)
+        self.is_initialized = self.has_shut_down = False
+        self._report = server.report_server_error
         # Its documents split lines at form feeds, and take too long over each edit.
         for method in _SYNC_METHODS:
             del self.fm.builtin_features[method]
@@ -61,18 +66,20 @@ class InfillProtocol(LanguageServerProtocol):
             if "id" in data:
                 self.refuse(_id_of(data), refusal.code, refusal.text)
             elif refusal.code == ErrorCodes.InvalidParams:
-                self._server.report_server_error(ValueError(), JsonRpcException)
+                self._report(ValueError(), JsonRpcException)
         else:
+            self.is_initialized |= data["method"] == types.INITIALIZE
+            self.has_shut_down |= data["method"] == types.SHUTDOWN
             self.handle_message(message)
 
     def _check_order(self, method: str) -> None:
         if method == types.EXIT:
             return
-        if self._shutdown:
+        if self.has_shut_down:
             raise _Refusal(ErrorCodes.InvalidRequest, "The server has shut down")
-        if self._workspace is None and method != types.INITIALIZE:
+        if not self.is_initialized and method != types.INITIALIZE:
             raise _Refusal(ErrorCodes.ServerNotInitialized, "Send initialize first")
-        if self._workspace is not None and method == types.INITIALIZE:
+        if self.is_initialized and method == types.INITIALIZE:
             raise _Refusal(ErrorCodes.InvalidRequest, "The server is already initialized")
 
     def _structure_call(self, data: dict[str, Any]) -> Any:

@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
@@ -47,10 +46,9 @@ class InfillServer(LanguageServer):
             self._session, self._documents, self.protocol.notify
         )
         self._configuring: asyncio.Task[None] | None = None
-        self._has_shut_down = False
         self._logged: set[str] = set()
-        self._stop_event: threading.Event = threading.Event()
-        self.protocol.fm.builtin_features[types.EXIT] = lambda _: self._stop_event.set()
+        self._has_exited = False
+        self.protocol.fm.builtin_features[types.EXIT] = lambda _: setattr(self, "_has_exited", True)
         handlers: dict[str, Callable[..., Any]] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: self._initialized,
@@ -88,8 +86,8 @@ class InfillServer(LanguageServer):
             loop.run_until_complete(self._listen(stdin))
         loop.run_until_complete(self._backend.close())
         self._session.counting.close()
-        self._session.sweep()
-        return 0 if self._has_shut_down else 1
+        self._session.screening.sweep()
+        return 0 if self.protocol.has_shut_down else 1
 
     def report_server_error(self, error: Exception, source: object) -> None:
         # pygls reports a failed handler as an error of its own, while it handles the real one.
@@ -110,7 +108,7 @@ class InfillServer(LanguageServer):
 
     async def _listen(self, stdin: BinaryIO) -> None:
         frames, loop = read_frames(stdin), asyncio.get_running_loop()
-        while not self._stop_event.is_set():
+        while not self._has_exited:
             frame = await loop.run_in_executor(self.thread_pool, next, frames, None)
             if frame is None:
                 return
@@ -186,7 +184,6 @@ class InfillServer(LanguageServer):
         self._backend.configure(self._configuration.settings)
 
     def _shut_down(self, params: None) -> None:
-        self._has_shut_down = True
         self._session.scheduler.interrupt()
         self._session.counting.close()
 

@@ -20,8 +20,8 @@ from infill_lsp.session.jobs.work import Work
 from infill_lsp.session.model import Model
 from infill_lsp.session.planner import Planner
 from infill_lsp.session.project_context import drop_outdated
-from infill_lsp.session.prompt_store import sweep_saved_prompts
 from infill_lsp.session.scheduler import Priority, Scheduler
+from infill_lsp.session.screening import Screening
 from infill_lsp.session.state import DocumentState
 from infill_lsp.session.trace import RequestTrace, write_trace
 from infill_lsp.session.views import is_commit_message
@@ -36,7 +36,6 @@ from infill_lsp.text.snapshot import Snapshot
 from infill_lsp.workspace.workspace import Workspace
 
 _REPLY_SECONDS = 0.005
-_SWEEP_SECONDS = 5
 _SIZES = attrgetter("prompt_wait_ms", "prompt_tokens", "context_tokens")
 _REASONS: dict[str, str] = {Stop.UNSURE: "unsure", Stop.IN_COMMENT: "excluded"}
 
@@ -56,10 +55,10 @@ class Session:
         self.scheduler = Scheduler()
         self.counting = Counting()
         self.documents: dict[str, DocumentState] = {}
+        self.screening = Screening(self.workspace, self.documents)
         self.model: Model | None = None
         self._events = events
         self._asked: Cursor | None = None
-        self._swept_at = 0.0
 
     def attach(self, profile: Profile, engine: Engine) -> "Session":
         self.model = Model(profile, engine, Encoder(profile, engine), self.settings)
@@ -146,11 +145,6 @@ class Session:
         work = Work(self._planner_for(cursor := self.follow(cursor)), self.scheduler, cursor)
         await self.scheduler.run(Priority.PREFILL, partial(prefill_whole, work, regardless=True))
 
-    def sweep(self) -> None:
-        """Blocks. Deletes the saved prompts that the gate no longer lets through."""
-        roots = {state.snapshot.root for state in list(self.documents.values())}
-        sweep_saved_prompts(self.workspace, [root for root in roots if root])
-
     def _changed(self, key: str) -> None:
         is_asked = self._asked is not None and self._asked.key == key
         self.scheduler.interrupt(Priority.REQUEST if is_asked else Priority.LOOK_AHEAD)
@@ -162,17 +156,8 @@ class Session:
         drop_outdated(self.documents[cursor.key], self.workspace)
         return Planner(self.model, self.workspace, self.documents[cursor.key])
 
-    def _pass_gate(self, cursor: Cursor) -> bool:
-        """Whether the document may be used at all. Drops what it may no longer quote."""
-        state = self.documents[cursor.key]
-        is_excluded = cursor.path is not None and self.workspace.is_excluded(cursor.path)
-        is_news = drop_outdated(state, self.workspace) or (is_excluded and bool(state.heads))
-        if is_excluded:
-            state.forget_prompts()
-        if is_news or (self._events and time.monotonic() > self._swept_at + _SWEEP_SECONDS):
-            self._swept_at = time.monotonic()
-            asyncio.get_running_loop().run_in_executor(None, self.sweep)
-        return not is_excluded and not is_commit_message(cursor)
+    def _may_use(self, cursor: Cursor) -> bool:
+        return self.screening.allows(cursor.key) and not is_commit_message(cursor)
 
     async def _answer(self, cursor: Cursor, invoked: bool) -> Outcome:
         started = time.perf_counter()
@@ -195,9 +180,9 @@ class Session:
 
     async def _predict(self, cursor: Cursor, trace: RequestTrace) -> list[Prediction]:
         started = time.perf_counter()
-        if trace.invoked and self._events and not self.model and self._pass_gate(cursor):
+        if trace.invoked and self._events and not self.model and self._may_use(cursor):
             await self._events.wait_for_model(retry=True)
-        if not self._pass_gate(cursor):
+        if not self._may_use(cursor):
             trace.reason = "excluded"
             return []
         if (model := self.model) is None:
@@ -233,21 +218,14 @@ class Session:
         was_loading = self.model is None
         await events.wait_for_model(retry=False)
         await self.scheduler.run_to_end(Priority.LOOK_AHEAD, partial(asyncio.sleep, _REPLY_SECONDS))
-        if (model := self.model) is None or not self._pass_gate(cursor):
+        if (model := self.model) is None or not self._may_use(cursor):
             return
         state, refresh = self.documents[cursor.key], partial(events.refresh, cursor.key)
         if was_loading and was_asked and state.offer is None:
             refresh()
-        work = Work(
-            Planner(model, self.workspace, state),
-            self.scheduler,
-            cursor,
-            was_asked,
-            is_reading,
-            refresh,
-        )
+        planner = Planner(model, self.workspace, state)
         try:
-            await run_jobs(work)
+            await run_jobs(Work(planner, self.scheduler, cursor, was_asked, is_reading, refresh))
         except InfillError as error:
             events.failed(model.engine, error)
             return
