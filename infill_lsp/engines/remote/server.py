@@ -20,13 +20,14 @@ _POLL_SECONDS = 0.25
 _MOST_NAMES = 8
 _CHECK_URL = "Check `url` and `engine`."
 _KEY = "wants a valid key", "Set INFILL_API_KEY to a key that it accepts."
+_NO_SUCH_API = (
+    "does not have this API or model",
+    "Check `url`, `model`, and whether `engine` should be llama-server, openai or ollama.",
+)
 _STATUSES = {
     401: _KEY,
     403: _KEY,
-    404: (
-        "does not have this API or model",
-        "Check `url`, `model`, and whether `engine` should be llama-server, openai or ollama.",
-    ),
+    **dict.fromkeys((404, 405, 501), _NO_SUCH_API),
     429: ("has too many requests", "Wait, or ask its owner for a higher limit."),
     503: ("is loading or overloaded", "Wait for it, or look at its log."),
 }
@@ -152,7 +153,7 @@ class Remote:
         if complaint := reply.get("error"):
             # LM Studio answers a route that it lacks with 200.
             if str(complaint).startswith("Unexpected endpoint"):
-                cause, remedy = _STATUSES[404]
+                cause, remedy = _NO_SUCH_API
                 raise Refusal(f"{self.name} {cause}", remedy, 404)
             raise EngineError(f"{self.name} reported an error", "Look at its log.")
         return reply

@@ -63,6 +63,13 @@ async def test_the_wrong_kind_of_server_is_named(kind, engine):
         await reply(server, engine=engine)
 
 
+@pytest.mark.parametrize("status", [405, 501])
+async def test_a_server_of_something_else_is_named(status):
+    with StandIn("text") as server, pytest.raises(EngineError, match="Check `url`"):
+        server.fault = status
+        await reply(server)
+
+
 @pytest.mark.parametrize("route", ["/v1/", "/infill", "/v1/chat/completions", "/api/generate"])
 def test_the_address_of_a_request_means_its_server(route):
     assert parse_address(f"http://127.0.0.1:1/team{route}").root == "http://127.0.0.1:1/team"
