@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from infill_lsp.shaping import cuts, extent, indenting, noise, parsing, right_side, suffix
+from infill_lsp.shaping import cuts, extent, history, indenting, noise, parsing, right_side, suffix
 from infill_lsp.shaping.closers import join_closers
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.draft import Draft, Filter
@@ -33,6 +33,7 @@ FILTERS: tuple[Filter, ...] = (
     parsing.keeps_code_parsing,
     right_side.paired_closers,
     right_side.real_text,
+    history.restores_a_deletion,
 )
 
 

@@ -20,7 +20,7 @@ class Thresholds:
 # be. Within a word it is, if anything, too modest. docs/performance.md has the measurements.
 _BETWEEN_WORDS = {
     "shy": Thresholds(0.8, 0.85, 0.9),
-    "balanced": Thresholds(0.55, 0.6, 0.75),
+    "balanced": Thresholds(0.6, 0.65, 0.75),
     "eager": Thresholds(0.2, 0.3, 0.5),
 }
 _WITHIN_A_WORD = {

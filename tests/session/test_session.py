@@ -194,3 +194,14 @@ async def test_a_delay_holds_back_a_new_suggestion_but_not_its_rest(monkeypatch)
     for buffer in ("x = ▮", "x = t▮"):
         await driver.suggest(cursor_in(buffer), invoked=False)
     assert len(slept) == 1
+
+
+@pytest.mark.parametrize(
+    ("says", "shown"), [("old_name", ""), ("old", ""), ("new_name", "new_name")]
+)
+async def test_what_was_just_deleted_is_not_offered_back(says, shown):
+    driver = scripted_session(says)
+    driver.session.follow(cursor_in("x = f(▮old_name)\n"))
+    driver.session.edit("a.py", TextEdit(6, 14, ""))
+    assert (await driver.suggest(cursor_in("x = f(▮)\n"), invoked=False))[0].text == shown
+    assert (await driver.suggest(cursor_in("x = f(▮)\n"), invoked=True))[0].text == says
