@@ -27,7 +27,7 @@ def _counts(line: str, context: CursorContext) -> list[int]:
     for tag in _END_TAG.findall(right):
         opened = re.findall(rf"<{re.escape(tag)}(?![\w:.-])(?![^<>]*/>)", line)
         counts.append(len(opened) - line.count(f"</{tag}>"))
-    mark = right[:2] if right[:2] in ("**", "__", "$$", "~~") else right[:1]
+    mark = context.right[: 1 + context.right.startswith(("**", "__", "$$", "~~"))]
     if mark and mark[0] in "$|*_~%" and context.left.count(mark) % 2:
         counts.append(line.count(mark[0]) % (2 * len(mark)))
     unquoted = _UNQUOTED.findall(closers)[0]

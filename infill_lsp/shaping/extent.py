@@ -9,6 +9,7 @@ from infill_lsp.shaping.draft import Draft, Line, lines_of
 from infill_lsp.shaping.overlap import reaches_right_side
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.syntax.indentation import indent_width, is_block_end, is_next_branch
+from infill_lsp.syntax.literals import Kind
 
 _LABEL = re.compile(r"\s*(?:(?:case|default)\b|\w+(?: slots)?:\s*$)")
 _DECORATOR = re.compile(r"\s*(?:@\w|#\[|template\s*<|\[+[A-Za-z][^,]*\]$)")
@@ -44,7 +45,12 @@ def end_of_line(draft: Draft, context: CursorContext) -> Draft:
     is_flat = is_conditional(lines[0].text, context)
     for line in lines:
         is_outer = indent_width(line.text) <= floor
-        if previous and line.start and is_outer and not (is_flat or _goes_on(line, previous, context)):
+        if (
+            previous
+            and line.start
+            and is_outer
+            and not (is_flat or _goes_on(line, previous, context))
+        ):
             return draft.cut(line.start, Stop.END_OF_LINE) if _is_legible(line, draft) else draft
         may_end = is_outer or (line.is_whole and context.right)
         if line.is_whole and may_end and _is_complete(draft.text[: line.end], line, context):
@@ -93,9 +99,14 @@ def _is_complete(text: str, line: Line, context: CursorContext) -> bool:
         return is_closed and join.faults <= context.faults and not _awaits_body(line, context)
     if line.text == context.next_line and not is_block_end(line.text):
         return False  # An echo, or an item that begins as the next does.
-    if context.language.prose or context.opens_block_below(line.text):
+    if context.language.prose or (
+        context.opens_block_below(line.text) and not context.faults.loose
+    ):
         return True
-    faults = context.outline(text).faults
+    outline = context.outline(text)
+    faults = outline.faults
+    if any(outline.kind_at(start + 1) is Kind.COMMENT for start in outline.unclosed):
+        return False
     # The line was unfinished already, and its call is of use before all the arguments have come.
     is_call = text.rstrip().endswith(("(", "[")) and context.left.strip() and not context.invoked
     if is_call and "\n" not in text and 0 < faults.errors <= context.faults.errors:
