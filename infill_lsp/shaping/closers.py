@@ -121,7 +121,7 @@ def before_closers(text: str, context: CursorContext, *, has_ended: bool) -> str
     if has_ended and not text.endswith("\n") and ("\n" in text or context.in_literal):
         return text
     is_body = text.lstrip(" ").startswith("\n") and context.left.rstrip().endswith(("{", "(", "["))
-    if "\n" in code and (is_body or (code.endswith(",") and context.right[0] != " ")):
+    if "\n" in code and (is_body or (code.endswith(",") and context.right[0] in ")]}")):
         lines = f"{code}\n{indentation(context.left)}"
         if not join_closers(code, context).consumed or not context.is_worse(
             context.outline(lines).faults

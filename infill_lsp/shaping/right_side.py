@@ -93,10 +93,9 @@ def _other_ends(text: str, context: CursorContext) -> Iterator[tuple[int, int]]:
 
 
 def _is_safe(text: str, faults: Faults, context: CursorContext) -> bool:
-    """An end that the model did not mean must parse, or at least mend something."""
+    """An end that the model did not mean must parse."""
     joins_words = is_word(text[-1:]) and is_word(context.right[0])
-    mends = faults != context.faults and faults.is_within(context.faults)
-    return not joins_words and (mends or not any(faults))
+    return not joins_words and not any(faults)
 
 
 def _reason(draft: Draft) -> Stop:
