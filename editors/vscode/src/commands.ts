@@ -1,12 +1,12 @@
-import { commands, Disposable, type LogOutputChannel, window } from "vscode";
-import { showError } from "./errors.ts";
-import type { Installer } from "./installer.ts";
-import { showMenu } from "./menu.ts";
+import { commands, Disposable, type LogOutputChannel, type Memento, window } from "vscode";
 import { isOff, type Modes } from "./mode.ts";
-import { selectModel } from "./modelPicker.ts";
-import type { Server } from "./server.ts";
+import type { Server } from "./server/server.ts";
 import { changeSetting, setting } from "./settings.ts";
-import type { Suggestions } from "./suggestions.ts";
+import type { Suggestions } from "./suggestions/suggestions.ts";
+import { showError } from "./ui/errors.ts";
+import { showMenu } from "./ui/menu.ts";
+import { selectModel } from "./ui/modelPicker.ts";
+import { openTrace } from "./ui/trace.ts";
 
 const SNOOZE_MINUTES = [5, 15, 60];
 
@@ -31,44 +31,37 @@ async function toggleSnooze(modes: Modes): Promise<void> {
   if (choice) modes.snooze(choice.minutes);
 }
 
-async function suggest(modes: Modes, suggestions: Suggestions): Promise<void> {
+async function suggest(server: Server, modes: Modes, suggestions: Suggestions): Promise<void> {
   const mode = modes.of(window.activeTextEditor?.document);
   if (isOff(mode))
     showError(`Suggestions are ${mode}. Click Infill in the status bar to turn them on.`);
+  else if (!server.client || server.status.waitingFor) server.explain();
   else await suggestions.askByHand();
 }
 
 interface Parts {
   server: Server;
-  installer: Installer;
+  memory: Memento;
   modes: Modes;
   suggestions: Suggestions;
   log: LogOutputChannel;
 }
 
-export function registerCommands({
-  server,
-  installer,
-  modes,
-  suggestions,
-  log,
-}: Parts): Disposable {
+export function registerCommands({ server, memory, modes, suggestions, log }: Parts): Disposable {
   const handlers = {
-    suggest: () => suggest(modes, suggestions),
+    suggest: () => suggest(server, modes, suggestions),
     toggle: () => changeSetting("enabled", !setting("enabled")),
     toggleLanguage,
     toggleManual: () => changeSetting("manual", !setting("manual")),
     snooze: () => toggleSnooze(modes),
-    selectModel: () => selectModel(server),
+    selectModel: () => selectModel(server, memory),
     restart: () => server.restart(),
-    installServer: async () => {
-      const wasRunning = server.client !== undefined;
-      // Windows cannot replace the files of a running program.
-      await server.stop();
-      if ((await installer.install()) || wasRunning) await server.restart();
-    },
+    installServer: () => server.install(),
     showLog: () => log.show(),
-    // Not in the palette: the status item, a notification and the Escape key run these.
+    openTrace: () => openTrace(server),
+    // Not in the palette: the status item, notifications and keys run these.
+    explain: () => server.explain(),
+    openPopup: () => suggestions.openPopup(),
     menu: () => showMenu(server, modes),
     turnOn: () => changeSetting("enabled", true),
     dismissed: () => suggestions.dismiss(),

@@ -1,12 +1,14 @@
 import { type ExtensionContext, window, workspace } from "vscode";
-import { reportAccepts } from "./accepts.ts";
 import { registerCommands } from "./commands.ts";
-import { reportRestingCursor } from "./cursor.ts";
-import { Installer } from "./installer.ts";
 import { Modes } from "./mode.ts";
-import { Server } from "./server.ts";
-import { showStatusItem } from "./statusItem.ts";
-import { Suggestions } from "./suggestions.ts";
+import { NextEdits } from "./nextEdits/nextEdits.ts";
+import { reportRestingCursor } from "./server/cursor.ts";
+import { Installer } from "./server/installer.ts";
+import { reportCellOrder } from "./server/notebooks.ts";
+import { Server } from "./server/server.ts";
+import { reportAccepts } from "./suggestions/accepts.ts";
+import { Suggestions } from "./suggestions/suggestions.ts";
+import { showStatusItem } from "./ui/statusItem.ts";
 
 let activeServer: Server | undefined;
 
@@ -25,10 +27,14 @@ export async function activate(context: ExtensionContext): Promise<void> {
     showStatusItem(server, modes, suggestions),
     reportAccepts(server, suggestions),
     reportRestingCursor(server, modes),
-    registerCommands({ server, installer, modes, suggestions, log }),
+    reportCellOrder(server),
+    registerCommands({ server, memory: context.globalState, modes, suggestions, log }),
+    server.onRefresh((uri) => suggestions.refresh(uri)),
+    window.onDidChangeWindowState(() => server.startIfInstalled()),
     window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) =>
       suggestions.cursorMoved(document, selection.active),
     ),
+    new NextEdits(server, modes, suggestions),
     workspace.onDidChangeConfiguration((change) => {
       const changed = (section: string) => change.affectsConfiguration(section);
       if (changed("infill.enabled") || changed("infill.disabled_languages"))

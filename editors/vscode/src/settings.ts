@@ -20,6 +20,10 @@ const SERVER_KEYS = [
   "idle_seconds",
   "saved_prompts_mb",
   "stop",
+  "eagerness",
+  "delay_ms",
+  "next_edits",
+  "trace",
 ];
 
 interface ClientSettings {
@@ -41,7 +45,7 @@ export function setting<Key extends keyof ClientSettings>(key: Key): ClientSetti
 
 /** Writes where the value in force comes from; anywhere else, the change would have no effect. */
 export async function changeSetting(
-  key: keyof ClientSettings | "model",
+  key: keyof ClientSettings | "model" | "trace",
   value: unknown,
 ): Promise<void> {
   const inWorkspace = section().inspect(key)?.workspaceValue !== undefined;

@@ -4,9 +4,10 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
-import { eventually } from "./eventually.ts";
+import { eventually, START_PATIENCE_MS } from "./eventually.ts";
 import { tools } from "./tools.ts";
 
+/** Whatever bears on typing keeps its default: the popup, closing pairs and indentation. */
 const QUIET_EDITOR = {
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Dark Modern",
@@ -15,6 +16,7 @@ const QUIET_EDITOR = {
   "workbench.editor.limit.enabled": true,
   "workbench.editor.limit.value": 1,
   "workbench.editor.languageDetection": false,
+  "explorer.autoReveal": false,
   "breadcrumbs.enabled": false,
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
@@ -29,10 +31,7 @@ const QUIET_EDITOR = {
   "editor.minimap.enabled": false,
   "editor.cursorBlinking": "solid",
   "editor.hover.enabled": "off",
-  // Tests open the popup themselves, so that its timing decides nothing.
-  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
-  "editor.wordBasedSuggestions": "currentDocument",
-  "editor.suggestOnTriggerCharacters": false,
+  "security.workspace.trust.startupPrompt": "never",
 };
 
 export interface Setup {
@@ -40,7 +39,8 @@ export interface Setup {
   /** A remote window reads the machine-scoped settings from a file of their own. */
   machineSettings?: object;
   files?: Record<string, string>;
-  env?: NodeJS.ProcessEnv;
+  /** Whether the project opens in Restricted Mode. */
+  restricted?: boolean;
 }
 
 /** code-server on loopback, with the built VSIX and all of its state in a temporary folder. */
@@ -54,7 +54,7 @@ export class CodeServer {
   #process?: ChildProcess;
 
   /** Resolves to the project's URL. */
-  async start({ settings, machineSettings = {}, files = {}, env }: Setup): Promise<string> {
+  async start({ settings, machineSettings = {}, files = {}, restricted }: Setup): Promise<string> {
     for (const folder of [this.home, this.project, this.bin])
       fs.mkdirSync(folder, { recursive: true });
     this.write("data/User/settings.json", JSON.stringify({ ...QUIET_EDITOR, ...settings }));
@@ -76,12 +76,12 @@ export class CodeServer {
         // Keeps VS Code from replacing PATH with a login shell's.
         VSCODE_CLI: "1",
         HF_HUB_OFFLINE: "1",
-        ...env,
       },
     };
     execFileSync(node, [...args, "--install-extension", tools.vsix], { ...options, stdio: "pipe" });
 
-    args.push("--bind-addr=127.0.0.1:0", "--auth=none", "--disable-workspace-trust");
+    args.push("--bind-addr=127.0.0.1:0", "--auth=none");
+    if (!restricted) args.push("--disable-workspace-trust");
     args.push("--disable-telemetry", "--disable-update-check", "--disable-proxy");
     const child = spawn(node, args, { ...options, detached: true });
     this.#process = child;
@@ -96,7 +96,7 @@ export class CodeServer {
       const found = /http:\/\/127\.0\.0\.1:\d+\//.exec(output);
       assert.ok(found, `code-server did not start:\n${output}`);
       return found[0];
-    });
+    }, START_PATIENCE_MS);
     return `${address}?folder=${encodeURIComponent(this.project)}`;
   }
 

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
+import { tmpdir } from "node:os";
 import * as path from "node:path";
+import type { TestContext } from "node:test";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { CodeServer, type Setup } from "./codeServer.ts";
-import { eventually, PATIENCE_MS } from "./eventually.ts";
+import { eventually, PATIENCE_MS, START_PATIENCE_MS } from "./eventually.ts";
+import { readNextEdit, readScreen, withGhost } from "./screen.ts";
 import { tools } from "./tools.ts";
 
 const OFFLINE = [
@@ -16,11 +19,18 @@ const OFFLINE = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+/** VS Code shows no more than three notifications in 800 ms. */
+export const TOAST_GAP_MS = 450;
+
 /** A VS Code window, used as a person uses it: by keys and clicks, and by reading the screen. */
 export class Editor {
-  readonly host = new CodeServer();
+  readonly host: CodeServer;
   #browser?: Browser;
   #page?: Page;
+
+  constructor(host = new CodeServer()) {
+    this.host = host;
+  }
 
   get page(): Page {
     assert.ok(this.#page, "The editor did not start.");
@@ -31,19 +41,34 @@ export class Editor {
     return this.page.locator('[id="infill-lsp.infill.status"]');
   }
 
+  get popup(): Locator {
+    return this.page.locator(".suggest-widget.visible");
+  }
+
   async start(setup: Setup): Promise<void> {
     const url = await this.host.start(setup);
     this.#browser = await chromium.launch({
       executablePath: tools.chromium,
       args: ["--disable-gpu", ...OFFLINE],
     });
-    this.#page = await this.#browser.newPage({
+    await this.#load(this.#browser, url);
+  }
+
+  /** Another window on the same project. Close its page when done. */
+  async secondWindow(): Promise<Editor> {
+    assert.ok(this.#browser);
+    const other = new Editor(this.host);
+    await other.#load(this.#browser, this.page.url());
+    return other;
+  }
+
+  async #load(browser: Browser, url: string): Promise<void> {
+    this.#page = await browser.newPage({
       viewport: { width: 1000, height: 600 },
-      deviceScaleFactor: process.env.INFILL_SCREENSHOT ? 2 : 1,
     });
     this.page.setDefaultTimeout(PATIENCE_MS);
-    await this.page.goto(url);
-    await this.statusItem.waitFor();
+    await this.page.goto(url, { timeout: START_PATIENCE_MS });
+    await this.statusItem.waitFor({ timeout: START_PATIENCE_MS });
   }
 
   async stop(): Promise<void> {
@@ -77,6 +102,21 @@ export class Editor {
     await row.locator(".label-name", { hasText: isLabel }).first().click();
   }
 
+  /** Answers the open file dialog. */
+  async chooseFile(file: string): Promise<void> {
+    const dialog = this.page.locator(".quick-input-widget");
+    const name = dialog.locator("input[type=text]");
+    await eventually(async () => assert.match(await name.inputValue(), /^\//));
+    // The dialog ignores a click while it is still checking the name.
+    const confirm = dialog.getByRole("button", { name: "OK" });
+    await eventually(async () => {
+      if (!(await confirm.isVisible())) return;
+      if ((await name.inputValue()) !== file) await name.fill(file);
+      await confirm.click({ timeout: 2000 });
+      await confirm.waitFor({ state: "hidden", timeout: 2000 });
+    });
+  }
+
   /** The row of the open quick pick that holds this text. */
   choice(text: string): Locator {
     return this.page.locator(".quick-input-widget .monaco-list-row", { hasText: text });
@@ -84,9 +124,22 @@ export class Editor {
 
   /** Opens a file of the project, with the cursor at the end of `line`, counted from 1. */
   async open(name: string, line = 1): Promise<void> {
-    await this.page.getByRole("treeitem", { name, exact: true }).dblclick();
-    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+    await this.focus(name);
     await this.press("Control+Home", ...Array<string>(line - 1).fill("ArrowDown"), "End");
+  }
+
+  async focus(name: string): Promise<void> {
+    if (await this.#focused(name).isVisible()) return;
+    await this.page.getByRole("treeitem", { name, exact: true }).dblclick();
+    await this.seesFile(name);
+  }
+
+  async seesFile(name: string): Promise<void> {
+    await this.#focused(name).waitFor();
+  }
+
+  #focused(name: string): Locator {
+    return this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`);
   }
 
   /**
@@ -116,6 +169,22 @@ export class Editor {
     await eventually(async () => assert.equal(await this.ghostText(), expected));
   }
 
+  async seesLine(text: string): Promise<void> {
+    await eventually(async () => {
+      const lines = withGhost(await readScreen(this.page), 0).split("\n");
+      assert.ok(lines.includes(text), lines.join("\n"));
+    });
+  }
+
+  /** As "LINE: struck text label"; empty when there is none. */
+  async seesNextEdit(expected: string): Promise<void> {
+    await eventually(async () => assert.equal((await readNextEdit(this.page)).text, expected));
+  }
+
+  async seesSelected(label: string): Promise<void> {
+    await this.popup.locator(".monaco-list-row.focused", { hasText: label }).waitFor();
+  }
+
   async seesStatus(expected: RegExp, patienceMs?: number): Promise<void> {
     await eventually(
       async () => assert.match(await this.statusItem.innerText(), expected),
@@ -128,20 +197,20 @@ export class Editor {
   }
 
   async answer(notification: string, button: string): Promise<void> {
+    await this.notification(notification).waitFor();
+    await this.page.waitForTimeout(TOAST_GAP_MS);
     await this.notification(notification)
       .getByRole("button", { name: button, exact: true })
       .click();
   }
 
-  /** A picture of the editor and the status bar alone, sized for a README. */
-  async photograph(file: string): Promise<void> {
-    const [width, height] = [720, 350];
-    await this.page.setViewportSize({ width, height });
-    await this.press("Control+b");
-    await this.page.locator(".part.sidebar").waitFor({ state: "hidden" });
-    const titleBar = await this.page.locator(".part.titlebar").boundingBox();
-    const y = titleBar?.height ?? 0;
-    await this.page.screenshot({ path: file, clip: { x: 0, y, width, height: height - y } });
+  /** For `afterEach`: keeps a picture of the window in which a test failed. */
+  async photographFailure(context: object): Promise<void> {
+    const test = context as TestContext & { passed: boolean };
+    if (test.passed) return;
+    const file = path.join(tmpdir(), `infill-${test.name.replace(/\W+/g, "-").slice(0, 40)}.png`);
+    await this.page.screenshot({ path: file });
+    test.diagnostic(`The window: ${file}`);
   }
 
   read(name: string): string {
@@ -149,8 +218,14 @@ export class Editor {
   }
 
   async savesAs(name: string, expected: string): Promise<void> {
-    await this.press("Control+s");
-    await eventually(() => assert.equal(this.read(name), expected));
-    await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
+    const dirty = this.page.locator(".tab.active.dirty");
+    // An edit by the extension may come after the first save.
+    await eventually(async () => {
+      await this.press("Control+s");
+      await eventually(async () => {
+        assert.equal(this.read(name), expected);
+        assert.equal(await dirty.count(), 0);
+      }, 1000);
+    });
   }
 }

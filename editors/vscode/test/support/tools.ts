@@ -1,16 +1,17 @@
 // Where the tests find what they drive, and what they do when something is absent.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { findProgram } from "../../src/programs.ts";
+import { findProgram } from "../../src/server/programs.ts";
 
 export const EXTENSION = path.resolve(import.meta.dirname, "../..");
-const repository = path.resolve(EXTENSION, "../..");
+export const REPOSITORY = path.resolve(EXTENSION, "../..");
 
 export const tools = {
   vsix: path.join(EXTENSION, "infill.vsix"),
-  codeServer: path.join(repository, ".tools/code-server"),
+  codeServer: path.join(REPOSITORY, ".tools/code-server"),
   chromium: findProgram("chromium") ?? "",
-  server: path.join(repository, ".venv/bin/infill-lsp"),
+  uv: path.join(REPOSITORY, ".tools/uv/bin/uv"),
+  server: path.join(REPOSITORY, ".venv/bin/infill-lsp"),
   model: process.env.INFILL_TEST_MODEL ? path.resolve(process.env.INFILL_TEST_MODEL) : "",
 };
 
@@ -18,6 +19,7 @@ const REMEDIES: Record<keyof typeof tools, string> = {
   vsix: "run `npm run vsix`",
   codeServer: "run .ci/install-vscode",
   chromium: "run .ci/install-vscode",
+  uv: "run .ci/install-vscode",
   server: "run `make setup`",
   model: "set INFILL_TEST_MODEL to a GGUF file",
 };

@@ -1,9 +1,9 @@
 import { commands, window } from "vscode";
-import manifest from "../package.json" with { type: "json" };
-import type { Modes } from "./mode.ts";
+import manifest from "../../package.json" with { type: "json" };
+import type { Modes } from "../mode.ts";
 import { plainText } from "./plainText.ts";
-import type { Server } from "./server.ts";
-import { setting } from "./settings.ts";
+import type { Server } from "../server/server.ts";
+import { setting } from "../settings.ts";
 
 /** The state that each command would change, by the command's ID. */
 function currentStates(server: Server, modes: Modes): Record<string, string | null | undefined> {
@@ -28,5 +28,7 @@ export async function showMenu(server: Server, modes: Modes): Promise<void> {
     return { label: title, description: state ? `currently ${plainText(state)}` : "", command };
   });
   const choice = await window.showQuickPick(choices, { title: "Infill" });
+  // A click leaves the focus on the status bar, where Tab would not accept.
+  await commands.executeCommand("workbench.action.focusActiveEditorGroup");
   if (choice) await commands.executeCommand(choice.command);
 }

@@ -6,8 +6,8 @@ import {
   window,
   workspace,
 } from "vscode";
-import { acceptedNotification, SCHEMES } from "./protocol.ts";
-import type { Server } from "./server.ts";
+import { acceptedNotification, SCHEMES } from "../server/protocol.ts";
+import type { Server } from "../server/server.ts";
 import type { Suggestions } from "./suggestions.ts";
 
 /**

@@ -4,8 +4,14 @@ import * as path from "node:path";
 
 export const WINDOWS = process.platform === "win32";
 
+export function programName(name: string): string {
+  return WINDOWS ? `${name}.exe` : name;
+}
+
 export function isProgram(file: string): boolean {
   try {
+    // The Store's Python is an alias, which can be run but not followed.
+    if (WINDOWS) return !fs.lstatSync(file).isDirectory();
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();
   } catch {
@@ -33,7 +39,7 @@ export function findProgram(name: string, ...moreFolders: string[]): string | un
     folders
       // A relative entry could run a program from the opened project.
       .filter((folder): folder is string => folder !== undefined && path.isAbsolute(folder))
-      .map((folder) => path.join(folder, WINDOWS ? `${name}.exe` : name))
+      .map((folder) => path.join(folder, programName(name)))
       .find(isProgram)
   );
 }

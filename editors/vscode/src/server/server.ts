@@ -1,38 +1,53 @@
 import * as path from "node:path";
-import { commands, EventEmitter, type LogOutputChannel, window } from "vscode";
+import { EventEmitter, type LogOutputChannel, window } from "vscode";
 import {
   DidChangeConfigurationNotification,
   type Middleware,
   type LanguageClient,
+  MessageType,
+  ShowMessageNotification,
+  type ShowMessageParams,
+  ShowMessageRequest,
   State,
 } from "vscode-languageclient/node";
+import { serverSettings, setting } from "../settings.ts";
+import { describe, notify, showError } from "../ui/errors.ts";
+import { Question } from "../ui/question.ts";
+import { type Button, forEditor, mentionsModels } from "../ui/wording.ts";
 import { createClient } from "./client.ts";
-import { describe, showError } from "./errors.ts";
 import type { Installer } from "./installer.ts";
 import { expandHome, isProgram } from "./programs.ts";
 import {
   type Outcome,
   outcomeNotification,
+  refreshNotification,
   type ServerStatus,
   statusNotification,
 } from "./protocol.ts";
-import { serverSettings, setting } from "./settings.ts";
 
 /** What the server says of itself, or why it cannot speak. */
 export interface Status extends Omit<ServerStatus, "state"> {
-  state: ServerStatus["state"] | "starting" | "not installed" | "stopped";
+  state: ServerStatus["state"] | "not installed" | "installing" | "starting" | "stopped";
+  /** What mends it, if the extension knows. */
+  buttons?: Button[];
 }
+
+const MODEL_BUTTONS: Button[] = ["Select Model", "Try Again", "Show Log"];
 
 /** Finds, starts and stops the language server. */
 export class Server {
   readonly #statusChanged = new EventEmitter<Status>();
   readonly #answered = new EventEmitter<Outcome>();
+  readonly #improved = new EventEmitter<string>();
   readonly onStatus = this.#statusChanged.event;
   readonly onOutcome = this.#answered.event;
+  /** Fires with a document's URI when asking again would give a better answer. */
+  readonly onRefresh = this.#improved.event;
 
   readonly #installer: Installer;
   readonly #middleware: Middleware;
   readonly #log: LogOutputChannel;
+  readonly #question = new Question();
   #client?: LanguageClient;
   #status: Status = { state: "stopped", message: "The server is not running.", model: null };
   #lastRestart = Promise.resolve();
@@ -71,6 +86,29 @@ export class Server {
     await client.dispose().catch((error: unknown) => this.#log.warn(describe(error)));
   }
 
+  /** A server that runs goes on working until its successor is complete. */
+  async install(): Promise<void> {
+    const before = this.#status;
+    if (!this.#client) this.#report("installing", "The server is being installed.");
+    if (await this.#installer.install()) await this.restart();
+    else if (this.#status.state === "installing") this.#statusChanged.fire(before);
+  }
+
+  /** Another window may have installed it. */
+  startIfInstalled(): void {
+    if (this.#status.state === "not installed" && this.#installer.findServer()) void this.restart();
+  }
+
+  /** Repeats the question that is open, or says what is wrong, with buttons to mend it. */
+  explain(): void {
+    const { state, message, waitingFor, buttons = MODEL_BUTTONS } = this.#status;
+    if (!setting("enabled")) showError("Suggestions are off.", "Turn On");
+    else if (state === "not installed") void this.restart();
+    else if (waitingFor) void (this.#question.isOpen ? this.#question.repeat() : this.restart());
+    else if (state === "error") showError(forEditor(message), ...buttons);
+    else notify("information", message, "Show Log");
+  }
+
   sendSettings(): void {
     const settings = { infill: serverSettings() };
     void this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
@@ -85,20 +123,19 @@ export class Server {
     }
     if (path.isAbsolute(chosen) && isProgram(chosen)) return chosen;
     const message = `${chosen} is not the full path of a program. Correct or clear infill.server_path.`;
-    this.#report("error", message);
-    showError(message, "Open Setting");
+    this.#fail(message, "Open Setting");
     return undefined;
   }
 
   async #offerInstall(): Promise<void> {
-    this.#report("not installed", "The server is missing. Run Infill: Install Server.");
+    this.#report("not installed", "The server is missing.");
     const answer = await window.showInformationMessage(
       "Infill needs its server, infill-lsp. Install the copy that came with this extension? " +
         "The Python packages that it depends on will be downloaded.",
       "Install",
       "Not Now",
     );
-    if (answer === "Install") await commands.executeCommand("infill.installServer");
+    if (answer === "Install") await this.install();
   }
 
   #start(program: string): void {
@@ -106,8 +143,7 @@ export class Server {
       if (this.#client !== client) return;
       this.#client = undefined;
       const message = `${program} stopped. The log may say why; reinstalling mends a broken copy.`;
-      this.#report("error", message);
-      showError(message, "Show Log", "Restart Server", "Install Server");
+      this.#fail(message, "Show Log", "Restart Server", "Install Server");
     };
     const client = createClient(program, this.#middleware, this.#log, giveUp);
     this.#client = client;
@@ -118,9 +154,32 @@ export class Server {
       if (this.#client === client) this.#statusChanged.fire(status);
     });
     client.onNotification(outcomeNotification, (outcome) => this.#answered.fire(outcome));
+    client.onNotification(refreshNotification, ({ textDocument }) =>
+      this.#improved.fire(textDocument.uri),
+    );
+    client.onNotification(ShowMessageNotification.type, (params) => this.#showMessage(params));
+    client.onRequest(ShowMessageRequest.type, (params) => this.#question.ask(params));
     this.#log.info(`Starting ${program}`);
     // Not awaited: a server that hangs while starting must not block the next restart.
     client.start().catch(giveUp);
+  }
+
+  #showMessage({ type, message }: ShowMessageParams): void {
+    this.#log.info(message);
+    const buttons: Button[] = mentionsModels(message) ? ["Select Model"] : ["Show Log"];
+    if (type !== MessageType.Error)
+      notify(
+        type === MessageType.Warning ? "warning" : "information",
+        forEditor(message),
+        ...buttons,
+      );
+    else
+      showError(forEditor(message), ...(this.#status.state === "error" ? MODEL_BUTTONS : buttons));
+  }
+
+  #fail(message: string, ...buttons: Button[]): void {
+    this.#statusChanged.fire({ state: "error", message, model: null, buttons });
+    showError(message, ...buttons);
   }
 
   #report(state: Status["state"], message: string): void {

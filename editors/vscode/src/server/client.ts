@@ -5,17 +5,24 @@ import type { LogOutputChannel } from "vscode";
 import {
   CloseAction,
   type ErrorHandler,
+  ExecuteCommandRequest,
   type Middleware,
   LanguageClient,
 } from "vscode-languageclient/node";
-import { removeMarkup } from "./plainText.ts";
+import { removeMarkup } from "../ui/plainText.ts";
 import { SCHEMES } from "./protocol.ts";
-import { serverSettings } from "./settings.ts";
+import { serverSettings } from "../settings.ts";
 
 /** The library's pop-ups name no remedy, and one failure raises several. The log keeps them. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  /** The server's commands stay out of VS Code, where Copilot may have taken their names. */
+  override registerFeature(feature: Parameters<LanguageClient["registerFeature"]>[0]): void {
+    const method = "registrationType" in feature && feature.registrationType.method;
+    if (method !== ExecuteCommandRequest.method) super.registerFeature(feature);
   }
 }
 

@@ -1,0 +1,178 @@
+// The shipped VSIX with the real server, in one window, which is in Restricted Mode.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as path from "node:path";
+import { after, afterEach, before, describe, it } from "node:test";
+import { Editor } from "./support/editor.ts";
+import { eventually, START_PATIENCE_MS } from "./support/eventually.ts";
+import { readScreen, TAB, withGhost } from "./support/screen.ts";
+import { needs, REPOSITORY, tools } from "./support/tools.ts";
+
+const lines = (...texts: string[]) => texts.map((text) => `${text}\n`).join("");
+const totals = (name: string) =>
+  lines(
+    "def add_up(prices):",
+    `    ${name} = 0`,
+    "    for price in prices:",
+    `        ${name} += price`,
+    `    return ${name}`,
+    "",
+    "def count(rows):",
+    "    total = len(rows)",
+    "    return total",
+  );
+const library = (name: string) => lines(`def ${name}(path):`, "    return open(path).read()");
+const user = (name: string) => lines(`from library import ${name}`, "", `print(${name}("a.txt"))`);
+const report = (call: string) =>
+  lines(
+    "def report(job):",
+    ...["name", "owner", "state", "size"].map((key) => `    ${call}(job.${key})`),
+  );
+const settingsModule = (body: string) => `import json
+from pathlib import Path
+
+
+def load_settings(path: Path) -> dict:
+    with path.open(encoding="utf-8") as file:
+        return json.load(file)
+
+
+def save_settings(path: Path, settings: dict) -> None:${body}
+`;
+
+const files = {
+  "first.py": "",
+  "word.py": "x\n",
+  "emoji.py": 'import os\r\nmoods["🙂"]\r\n',
+  "totals.py": totals("total"),
+  "library.py": library("fetch"),
+  "user.py": user("fetch"),
+  "report.py": report("print"),
+  "settings.py": settingsModule(""),
+};
+
+describe("with the real server", needs("server"), () => {
+  const editor = new Editor();
+  const { host } = editor;
+  const program = (name: string) => path.join(path.dirname(tools.server), name);
+
+  /** As `infill stats` counts them. */
+  function counted(key: string): number {
+    const options = { env: { INFILL_HOME: host.infillHome }, encoding: "utf8" } as const;
+    const stats = execFileSync(program("infill"), ["stats", "--json"], options);
+    return Number(new RegExp(`"${key}": (\\d+)`).exec(stats)?.[1]);
+  }
+
+  /** Types over the first word of a line, or over the one after `skipped` others. */
+  async function retype(word: string, skipped = 0): Promise<void> {
+    await editor.press("Home", ...Array<string>(skipped + 1).fill("Control+ArrowRight"));
+    await editor.press("Control+Shift+ArrowLeft");
+    await editor.type(word);
+  }
+
+  async function tabThrough(...offers: string[]): Promise<void> {
+    for (const offer of offers) {
+      await editor.seesNextEdit(offer);
+      await editor.press("Tab");
+    }
+    await editor.seesNextEdit("");
+  }
+
+  before(async () => {
+    const tiny = path.join(host.root, "tiny.gguf");
+    const script = path.join(import.meta.dirname, "support/tiny_model.py");
+    const env = { PYTHONPATH: path.join(REPOSITORY, "tests") };
+    execFileSync(program("python"), [script, tiny], { env });
+    await editor.start({
+      settings: { "infill.min_confidence": 0, "workbench.editor.limit.enabled": false },
+      machineSettings: { "infill.server_path": tools.server, "infill.model": tiny },
+      files,
+      restricted: true,
+    });
+    await editor.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
+    await editor.seesStatus(/ready|error/, START_PATIENCE_MS);
+    assert.match(await editor.statusItem.innerText(), /ready/, host.log());
+    await editor.open("first.py");
+    await editor.wakeUp();
+  });
+  after(() => editor.stop());
+  afterEach((test) => editor.photographFailure(test));
+
+  it("lists the catalogue in the model picker", async () => {
+    await editor.run("Infill: Select Model");
+    await editor.choice("qwen2.5-coder-0.5b").first().getByText(/\d MB/).waitFor();
+    await editor
+      .choice("tiny")
+      .first()
+      .getByText(/in use/)
+      .waitFor();
+    await editor.press("Escape");
+  });
+
+  it("accepts a word, which is counted", async () => {
+    await editor.open("word.py");
+    await editor.type(" =");
+    for (const ghost of [" one two", "one two"]) {
+      await editor.seesGhost(ghost);
+      await editor.press("Control+ArrowRight");
+    }
+    await editor.savesAs("word.py", "x = one\n");
+    await eventually(() => assert.ok(counted("accepted_in_part") > 0));
+  });
+
+  it("inserts at the right place after an emoji in a CRLF file", async () => {
+    await editor.open("emoji.py", 2);
+    await editor.type(" =");
+    await editor.seesGhost(" one two");
+    await editor.press("Tab");
+    await editor.savesAs("emoji.py", 'import os\r\nmoods["🙂"] = one two\r\n');
+  });
+
+  it("renames a local, and not its namesake", async () => {
+    await editor.open("totals.py", 2);
+    await retype("amount");
+    await tabThrough("4: total → amount", "5: total → amount");
+    await editor.savesAs("totals.py", totals("amount"));
+  });
+
+  it("renames a function in a second file", async () => {
+    await editor.open("library.py");
+    await retype("read_text", 1);
+    await editor.seesNextEdit("1: Tab: next edit in user.py:1");
+    await editor.savesAs("library.py", library("read_text"));
+    await editor.press("Tab");
+    await tabThrough("1: fetch → read_text", "3: fetch → read_text");
+    await editor.savesAs("user.py", user("read_text"));
+  });
+
+  it("repeats a rewrite", async () => {
+    await editor.open("report.py", 2);
+    await retype("log.info");
+    await editor.press("ArrowDown");
+    await retype("log.info");
+    await tabThrough("4: print → log.info", "5: print → log.info");
+    await editor.savesAs("report.py", report("log.info"));
+  });
+
+  it("writes a function's body with a real model", needs("model"), async () => {
+    await editor.run("Infill: Select Model");
+    await editor.pick("A GGUF file…");
+    await editor.chooseFile(tools.model);
+    await eventually(async () => {
+      const label = (await editor.statusItem.getAttribute("aria-label")) ?? "";
+      assert.match(label, /Model: (?!tiny)/);
+      assert.doesNotMatch(label, /Infill: (loading|error)/);
+    }, START_PATIENCE_MS);
+    await editor.open("settings.py", 10);
+    await editor.press("Enter");
+    // A better answer may extend the suggestion at any moment.
+    const shown = await eventually(async () => {
+      const screen = await readScreen(editor.page, TAB);
+      assert.ok(screen.pressed, "No ghost text shows.");
+      return withGhost(screen, Infinity);
+    }, START_PATIENCE_MS);
+    assert.match(shown, /-> None:\n {4}\S/);
+    await editor.seesLine(shown.split("\n")[10] ?? "");
+    await editor.savesAs("settings.py", shown);
+  });
+});

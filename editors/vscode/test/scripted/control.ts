@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { eventually } from "../support/eventually.ts";
+import type { ScriptedEditor } from "../support/scriptedEditor.ts";
+
+export const PROJECT_SETTINGS = {
+  "infill.max_tokens": 7,
+  "infill.model": "chosen-by-the-project",
+  "infill.engine": "openai",
+  "infill.url": "http://127.0.0.1:1",
+  "infill.lora": ["/chosen/by/the/project.gguf"],
+  "infill.server_path": "/chosen/by/the/project",
+  "infill.ask_before_download": false,
+};
+
+export function control(editor: ScriptedEditor): void {
+  const { host } = editor;
+  const triggerKinds = () => editor.requests().map(({ context }) => context.triggerKind);
+
+  /** Types a line that has a suggestion. The save gives its requests the time to go out. */
+  async function typesAndSeesNothing(): Promise<void> {
+    await editor.type("total");
+    await editor.savesAs("a.py", "total");
+    assert.equal(await editor.ghostText(), "");
+    assert.deepEqual(triggerKinds(), []);
+  }
+
+  it("in manual mode suggests only when asked, and keeps that while it is typed", async () => {
+    await editor.run("Infill: Switch Between Automatic and Manual");
+    await editor.seesStatus(/manual/);
+    await typesAndSeesNothing();
+    await editor.press("Alt+\\");
+    await editor.seesGhost(" = price + tax");
+    assert.deepEqual(triggerKinds(), [1]);
+    await editor.type(" =");
+    await eventually(() => assert.ok(triggerKinds().includes(2)));
+    await editor.seesGhost(" price + tax");
+    await editor.run("Infill: Switch Between Automatic and Manual");
+    await editor.seesStatus(/Infill: (ready|42 ms)/);
+  });
+
+  it("snoozes and resumes", async () => {
+    await editor.run("Infill: Snooze or Resume");
+    await editor.pick("5 minutes");
+    await editor.seesStatus(/snoozed/);
+    await typesAndSeesNothing();
+    await editor.run("Infill: Snooze or Resume");
+    await editor.seesStatus(/ready/);
+    await editor.typesAndSees(" ", "= price + tax");
+  });
+
+  it("turns off for one language only", async () => {
+    await editor.run("Infill: Turn On or Off for This Language");
+    await editor.seesStatus(/off for this language/);
+    await typesAndSeesNothing();
+    await editor.open("b.md");
+    await editor.typesAndSees("total", " = price + tax");
+    await editor.savesAs("b.md", "total");
+    await editor.open("a.py");
+    await editor.run("Infill: Turn On or Off for This Language");
+    await editor.seesStatus(/ready/);
+    await editor.typesAndSees(" ", "= price + tax");
+  });
+
+  it("stops the server when turned off, and starts it again", async () => {
+    await editor.run("Infill: Turn On or Off");
+    await editor.seesStatus(/off$/);
+    await eventually(() => assert.equal(editor.received("shutdown").length, 1));
+    await typesAndSeesNothing();
+    await editor.run("Infill: Turn On or Off");
+    await editor.seesStatus(/ready/);
+    await editor.typesAndSees(" ", "= price + tax");
+  });
+
+  it("removes ghost text when turned off", async () => {
+    // Through the file, so that the editor keeps the focus: losing it can hide ghost text too.
+    const setInProject = (more: object) =>
+      host.write("project/.vscode/settings.json", JSON.stringify({ ...PROJECT_SETTINGS, ...more }));
+    for (const off of [{ "infill.disabled_languages": ["python"] }, { "infill.enabled": false }]) {
+      await editor.press("Control+a");
+      await editor.typesAndSees("total", " = price + tax");
+      setInProject(off);
+      await editor.seesStatus(/off/);
+      await editor.seesGhost("");
+      setInProject({});
+      await editor.seesStatus(/ready|42 ms/);
+    }
+  });
+
+  it("shows the current state in the menu, and offers Turn On for selecting a model", async () => {
+    await editor.statusItem.click();
+    for (const state of ["on for python", "automatic", "not snoozed", "ready"]) {
+      await editor.choice(`currently ${state}`).waitFor();
+    }
+    await editor.pick("Turn On or Off");
+    await editor.seesStatus(/off$/);
+    await editor.statusItem.click();
+    await editor.choice("currently off").waitFor();
+    await editor.pick("Select Model");
+    await editor.answer("Suggestions are off", "Turn On");
+    await editor.seesStatus(/ready/);
+    await editor.open("a.py");
+  });
+
+  it("returns the focus after Suggest Now from the menu", async () => {
+    await editor.typesAndSees("total", " = price + tax");
+    await editor.statusItem.click();
+    await editor.seesGhost("");
+    await editor.pick("Suggest Now");
+    await editor.seesGhost(" = price + tax");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "total = price + tax");
+  });
+
+  it("serves a second window, which snoozes by itself", async () => {
+    const other = await editor.secondWindow();
+    try {
+      await other.seesStatus(/ready/);
+      await other.open("c.md");
+      await other.wakeUp();
+      await other.type("total");
+      await other.seesGhost(" = price + tax");
+      await other.press("Tab");
+      await other.savesAs("c.md", "total = price + tax");
+      await other.run("Infill: Snooze or Resume");
+      await other.pick("5 minutes");
+      await other.seesStatus(/snoozed/);
+      await editor.typesAndSees("total", " = price + tax");
+    } finally {
+      await other.page.close();
+    }
+  });
+}

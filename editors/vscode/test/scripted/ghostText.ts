@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { eventually } from "../support/eventually.ts";
+import type { ScriptedEditor } from "../support/scriptedEditor.ts";
+
+export function ghostText(editor: ScriptedEditor): void {
+  it("reports whole and partial accepts, but not what was typed", async () => {
+    await editor.typesAndSees("t", "otal = price + tax");
+    await editor.typesAndSees("o", "tal = price + tax");
+    await editor.press("Control+ArrowRight");
+    await editor.seesGhost(" = price + tax");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "total = price + tax");
+    const expected = [
+      { characters: 3, partial: true },
+      { characters: 14, partial: false },
+    ];
+    await eventually(() => assert.deepEqual(editor.received("infill/accepted"), expected));
+  });
+
+  it("shows many lines, and accepts one of them", async () => {
+    await editor.typesAndSees("if r", "eady:\n    start()\n    wait()");
+    await editor.press("Control+ArrowDown");
+    await editor.savesAs("a.py", "if ready:\n");
+    await eventually(() =>
+      assert.deepEqual(editor.received("infill/accepted"), [{ characters: 6, partial: true }]),
+    );
+  });
+
+  it("accepts with Tab a suggestion that begins with indentation", async () => {
+    await editor.type("def f");
+    await editor.press("Enter");
+    await editor.seesGhost("    return 1");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "def f\n    return 1");
+  });
+
+  it("leaves Tab its usual job when nothing is shown", async () => {
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "    ");
+  });
+
+  it("cycles through every alternative", async () => {
+    await editor.typesAndSees("total", " = price + tax");
+    for (const [key, ghost] of [
+      ["Alt+]", " = price"],
+      ["Alt+]", " = 0"],
+      ["Alt+[", " = price"],
+    ] as const) {
+      await editor.press(key);
+      await editor.seesGhost(ghost);
+    }
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "total = price");
+  });
+
+  it("cycles from a suggestion that was asked for by hand", async () => {
+    await editor.typesAndSees("total", " = price + tax");
+    await editor.press("Escape");
+    await editor.seesGhost("");
+    await editor.press("Alt+\\");
+    await editor.seesGhost(" = price + tax");
+    await editor.press("Alt+]");
+    await editor.seesGhost(" = price");
+  });
+
+  it("keeps a dismissed suggestion away until it is asked for", async () => {
+    await editor.typesAndSees("tot", "al = price + tax");
+    await editor.press("Escape");
+    await editor.seesGhost("");
+    await editor.savesAs("a.py", "tot");
+    await editor.type("al");
+    await editor.seesStatus(/dismissed/);
+    assert.equal(await editor.ghostText(), "");
+    await editor.press("Alt+\\");
+    await editor.seesGhost(" = price + tax");
+  });
+
+  it("forgets a dismissal once its line is erased", async () => {
+    await editor.typesAndSees("tot", "al = price + tax");
+    await editor.press("Escape");
+    await editor.seesGhost("");
+    await editor.clear();
+    await editor.typesAndSees("tot", "al = price + tax");
+  });
+
+  it("accepts word by word past a closer", async () => {
+    await editor.typesAndSees("function totalPrice(", "items {");
+    await editor.press("Control+ArrowRight");
+    await editor.seesGhost(" {");
+    await editor.press("Control+ArrowRight");
+    await editor.seesLine("function totalPrice(items) ");
+    await editor.seesGhost("{");
+    await editor.press("Control+ArrowRight");
+    await editor.savesAs("a.py", "function totalPrice(items) {");
+  });
+
+  it("keeps a suggestion that is typed through when the popup selects something else", async () => {
+    await editor.typesAndSees("sum += ", "item.price * item.quantity");
+    await editor.type("it");
+    await editor.seesSelected("item");
+    await editor.typesAndSees("em", ".price * item.quantity");
+    await editor.type(".");
+    await eventually(() =>
+      assert.ok(
+        editor.requests().some(({ position }) => position.character === "sum += item.".length),
+      ),
+    );
+    // The popup may open again, if it selects what the suggestion says.
+    await eventually(async () => {
+      assert.equal(await editor.ghostText(), "price * item.quantity");
+      await editor.press("Control+s");
+      assert.equal(editor.read("a.py"), "sum += item.");
+      assert.equal(await editor.popup.locator(".focused", { hasText: "count" }).count(), 0);
+    });
+    await editor.typesAndSees("price ", "* item.quantity");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "sum += item.price * item.quantity");
+  });
+
+  it("continues the row that the user selects in the popup", async () => {
+    await editor.type("sum += item.");
+    await eventually(async () => {
+      if (!(await editor.popup.isVisible())) await editor.press("End", "Control+Space");
+      await editor.popup.waitFor({ timeout: 2000 });
+      if (!(await editor.popup.locator(".focused", { hasText: "count" }).isVisible()))
+        await editor.press("ArrowUp");
+      assert.equal(await editor.ghostText(), "count * item.price");
+    });
+    await editor.press("Tab");
+    await editor.seesGhost(" * item.price");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "sum += item.count * item.price");
+  });
+
+  it("accepts at each of several cursors", async () => {
+    await editor.press("Enter", "Control+Shift+ArrowUp");
+    await editor.typesAndSees("total", " = price + tax".repeat(2));
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "total = price + tax\ntotal = price + tax");
+  });
+
+  it("asks again when the server has a better answer, where nothing shows", async () => {
+    await editor.type("unsure");
+    await editor.seesStatus(/unsure/);
+    editor.release();
+    await editor.seesGhost(" = False");
+    assert.ok(editor.requests().every(({ context }) => context.triggerKind === 2));
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "unsure = False");
+  });
+
+  /** Resolves once the server has answered for the whole line. */
+  async function typesAndSettles(line: string): Promise<void> {
+    await editor.typesAndSees(line, " = 1");
+    await eventually(() => assert.equal(editor.requests().at(-1)?.position.character, line.length));
+    await editor.savesAs("a.py", line);
+  }
+
+  it("lets a better answer extend what shows", async () => {
+    await typesAndSettles("grow");
+    editor.release();
+    await editor.seesGhost(" = 1 + 2");
+  });
+
+  it("lets no better answer swap what shows", async () => {
+    await typesAndSettles("swap");
+    const asked = editor.requests().length;
+    editor.release();
+    await eventually(() => assert.ok(editor.requests().length > asked));
+    await editor.savesAs("a.py", "swap");
+    await editor.press("Tab");
+    await editor.savesAs("a.py", "swap = 1");
+  });
+
+  it("asks by hand again where it got nothing", async () => {
+    await editor.type("xyz");
+    for (const count of [1, 2]) {
+      await eventually(async () => {
+        await editor.press("Alt+\\");
+        const invoked = editor.requests().filter(({ context }) => context.triggerKind === 1);
+        assert.ok(invoked.length >= count);
+      });
+    }
+  });
+}

@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { eventually } from "../support/eventually.ts";
+import type { ScriptedEditor } from "../support/scriptedEditor.ts";
+
+interface Cursor {
+  textDocument: { uri: string };
+  position: { line: number; character: number };
+  visibleRange: { start: { line: number }; end: { line: number } };
+}
+
+const cell = (kind: string, source: string) => ({
+  cell_type: kind,
+  metadata: {},
+  outputs: [],
+  source: [source],
+});
+export const REPORT_FILES = {
+  "long.py": "x\n".repeat(200),
+  "cells.ipynb": JSON.stringify({
+    nbformat: 4,
+    nbformat_minor: 2,
+    metadata: { language_info: { name: "python" } },
+    cells: [cell("code", "first"), cell("markdown", "words"), cell("code", "to")],
+  }),
+};
+
+/** What the client tells the user and the server. */
+export function reports(editor: ScriptedEditor): void {
+  const { host } = editor;
+  const cursor = () => editor.received<Cursor>("infill/cursor").at(-1);
+
+  it("keeps the last real wait after a cached answer", async () => {
+    await editor.typesAndSees("total", " = price + tax");
+    await editor.press("Control+a");
+    await editor.typesAndSees("cached", " = True");
+    await editor.savesAs("a.py", "cached");
+    await editor.seesStatus(/42 ms/);
+  });
+
+  it("shows the last wait, or why nothing was shown", async () => {
+    for (const [line, status] of [
+      ["total", /42 ms/],
+      ["unsure", /unsure/],
+      ["excluded", /excluded/],
+    ] as const) {
+      await editor.press("Control+a");
+      await editor.type(line);
+      await editor.seesStatus(status);
+    }
+  });
+
+  it("shows the server's messages as text", async () => {
+    await editor.type("markup");
+    const message = editor
+      .notification("command:infill.toggle")
+      .locator(".notification-list-item-message");
+    assert.equal(
+      (await message.innerText()).replaceAll("\u200b", ""),
+      "Infill: [a](command:infill.toggle) $(bug) **b**",
+    );
+    assert.equal(await message.locator("a, strong, .codicon").count(), 0);
+  });
+
+  it("restarts a server that crashed, and logs no source text", async () => {
+    await editor.type("crash");
+    await eventually(() => assert.equal(editor.received("initialized").length, 1));
+    await editor.seesStatus(/ready/);
+    await editor.press("Control+a");
+    await editor.typesAndSees("total", " = price + tax");
+    assert.doesNotMatch(host.log(), /total|price/);
+  });
+
+  it("shows that it is busy until the answer comes", async () => {
+    await editor.type("xyz");
+    await editor.seesStatus(/nothing/);
+    await editor.press("Control+a");
+    await editor.type("slow");
+    await editor.seesStatus(/busy/);
+    editor.release();
+    await editor.seesGhost(" = True");
+    await editor.seesStatus(/42 ms/);
+  });
+
+  it("tells the server where the cursor rests", async () => {
+    await editor.type("xyz");
+    await editor.press("ArrowLeft");
+    await eventually(() => assert.deepEqual(cursor()?.position, { line: 0, character: 2 }));
+    assert.equal(cursor()?.textDocument.uri, `file://${host.project}/a.py`);
+  });
+
+  it("tells the server what is in view, also after scrolling", async () => {
+    await editor.open("long.py");
+    await eventually(() => assert.deepEqual(cursor()?.position, { line: 0, character: 1 }));
+    const last = cursor()?.visibleRange.end.line ?? 0;
+    assert.ok(last > 10 && last < 50, `${last}`);
+    await editor.press("Alt+PageDown");
+    await eventually(() => assert.ok((cursor()?.visibleRange.start.line ?? 0) > 10));
+    assert.equal(cursor()?.position.line, 0);
+  });
+
+  it("suggests in an untitled file", async () => {
+    await editor.run("File: New Untitled Text File");
+    await editor.page.locator('.monaco-editor.focused[data-uri^="untitled:"]').waitFor();
+    await editor.wakeUp();
+    await editor.typesAndSees("total", " = price + tax");
+    await editor.press("Tab");
+    await editor.seesLine("total = price + tax");
+    await editor.run("View: Revert and Close Editor");
+  });
+
+  it("suggests in a notebook, and sends the order of its code cells", async () => {
+    const order = () => editor.received<{ cells: string[] }>("infill/notebook").at(-1)?.cells ?? [];
+    await editor.page.getByRole("treeitem", { name: "cells.ipynb" }).dblclick();
+    await editor.page.locator(".cell-editor-container .view-line", { hasText: /^to$/ }).click();
+    await editor.press("End", "Alt+\\");
+    await editor.seesGhost("tal = price + tax");
+    await editor.press("Tab");
+    await editor.seesLine("total = price + tax");
+
+    const opened = editor.received<{ textDocument: { uri: string; text: string } }>(
+      "textDocument/didOpen",
+    );
+    const uris = ["first", "to"].map(
+      (text) => opened.find(({ textDocument }) => textDocument.text === text)?.textDocument.uri,
+    );
+    assert.deepEqual(order(), uris);
+    await editor.run("Notebook: Insert Code Cell Above");
+    await eventually(() => assert.equal(order().length, 3));
+    assert.deepEqual([order()[0], order()[2]], uris);
+    await editor.press("Control+s");
+    await eventually(() => assert.match(editor.read("cells.ipynb"), /"total = price \+ tax"/));
+  });
+}
