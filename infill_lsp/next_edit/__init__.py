@@ -4,7 +4,7 @@
     a change       `renames`     the other uses of a name, by scope           needs no model
                    `parameters`  the calls of a changed signature             may need an argument
                    `repeats`     `rewrites` of it at other `sites`, each with a `likelihood`
-    proposals      `proposer`    the best first, less what `quiet` forbids
+    `lessons`      `proposer`    their proposals, the best first, less what `quiet` forbids
     a doubtful one `verify`      does the model prefer the rewritten line?
 
 `NextEdits` is all that a front end drives:

@@ -25,6 +25,8 @@ class Change:
     began: float
     ended: float
     is_typed: bool
+    cursor: int
+    """Where in `after` the last keystroke ended."""
 
     @cached_property
     def edit(self) -> TextEdit:
@@ -139,10 +141,14 @@ class History:
             start, end = min(last.touched.start, edit.start), max(last.touched.new_end, edit.end)
             old_end = end - last.touched.new_end + last.touched.end
             touched = TextEdit(start, old_end, after[start : end + edit.new_end - edit.end])
-            self.changes[-1] = Change(last.before, after, touched, last.began, entry.at, is_typed)
+            self.changes[-1] = Change(
+                last.before, after, touched, last.began, entry.at, is_typed, edit.new_end
+            )
         else:
             snapshot = replace(self.snapshot, text=before)
-            self.changes.append(Change(snapshot, after, edit, entry.at, entry.at, is_typed))
+            self.changes.append(
+                Change(snapshot, after, edit, entry.at, entry.at, is_typed, edit.new_end)
+            )
 
     def _may_go_on(self, last: Change) -> bool:
         return last.is_typed or last.began < last.ended
@@ -153,6 +159,9 @@ def _continues(change: Change, edit: TextEdit) -> bool:
     if change.is_whole_lines and not change.edit.text:
         # The line that has moved up is another place, unless the deleted one is typed anew.
         return edit.start == edit.end == touched.start
+    if "\n" in touched.text.strip():
+        # Going back into new lines, as to rename something there, is a change of its own.
+        return edit.start <= change.cursor <= edit.end
     end = touched.new_end - (change.is_whole_lines and touched.text.endswith("\n"))
     first, last = lines_around(change.after, touched.start, end)
     return edit.start <= last and edit.end >= first and not (edit.end == first > edit.start + 1)

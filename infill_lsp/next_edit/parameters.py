@@ -28,7 +28,7 @@ class ParameterChange:
 
     def proposals(self, sources: Sources, *, elsewhere: bool) -> Iterator[Proposal]:
         origin = self.origin
-        for uses in origin.in_other_files(sources) if elsewhere else [origin.in_own_file(sources)]:
+        for uses in origin.uses(sources, elsewhere=elsewhere):
             for needs, found in ((Needs.NOTHING, uses.certain), (Needs.CHECK, uses.doubtful)):
                 for name in found:
                     arguments = arguments_of(uses.scopes, name)

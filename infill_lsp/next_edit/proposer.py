@@ -1,18 +1,21 @@
 """From the documents' histories to the edits that may follow, the best first."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 
 from infill_lsp.next_edit.changes import Change, History
-from infill_lsp.next_edit.parameters import ParameterChange, parameter_change
+from infill_lsp.next_edit.lessons import Lessons, lessons_of
 from infill_lsp.next_edit.proposal import Needs, Proposal
-from infill_lsp.next_edit.quiet import Declined, breaks_syntax, is_reload, is_unfinished, restores
-from infill_lsp.next_edit.renames import Rename, rename_at, swapped_names
-from infill_lsp.next_edit.repeats import Repeat, repeats_of
+from infill_lsp.next_edit.quiet import (
+    Declined,
+    breaks_syntax,
+    is_on_disk,
+    is_reload,
+    is_unfinished,
+    restores,
+)
 from infill_lsp.next_edit.sources import Sources
 from infill_lsp.next_edit.tokens import LONGEST_LINE, lines_around
 from infill_lsp.text.snapshot import Snapshot
@@ -21,10 +24,7 @@ from infill_lsp.workspace.workspace import Workspace
 MAX_CHARACTERS = 256 << 10
 RECENT_SECONDS = 300
 
-_MOST_OFFERED = 1000
-_MOST_EXAMPLES, _MOST_REFACTORINGS, _OLDEST_RULE = 12, 4, 4
-
-Refactoring = Rename | ParameterChange
+_MOST_OFFERED, _MOST_CLOSED = 1000, 4
 
 
 class Proposer:
@@ -36,6 +36,7 @@ class Proposer:
         self.offered: dict[int, str] = {}
         """The kind of each edit that was offered, by the hash of the text that it leads to."""
         self._workspace = workspace
+        self._closed: list[History] = []
 
     def catch_up(self, documents: Iterable[Snapshot]) -> None:
         known, self.histories = self.histories, {}
@@ -47,12 +48,18 @@ class Proposer:
                 if history is not earlier and changes and is_reload(changes[-1], self._workspace):
                     changes[-1] = replace(changes[-1], is_typed=False)
                 self.histories[one.key] = history
+        closed = [one for key, one in known.items() if key not in self.histories and one.changes]
+        self._closed = [*self._closed, *filter(self._was_saved, closed)][-_MOST_CLOSED:]
         self.offered = dict([*self.offered.items()][-_MOST_OFFERED:])
+
+    def _was_saved(self, history: History) -> bool:
+        """Then its changes still bear on other files."""
+        return is_on_disk(history.snapshot.path, history.snapshot.text, self._workspace)
 
     def recent_changes(self) -> list[Change]:
         """Of every document that may be read, oldest first."""
         since, found = time.monotonic() - RECENT_SECONDS, []
-        for history in self.histories.values():
+        for history in (*self.histories.values(), *self._closed):
             path = history.snapshot.path
             if history.changes and not (path and self._workspace.is_excluded(path)):
                 found += history.changes
@@ -66,9 +73,10 @@ class Proposer:
 
     def proposals(self, key: str, offset: int) -> Iterator[Proposal]:
         here, changes = self.histories.get(key), self.recent_changes()
-        if here is None or here.was_undo or not changes or not changes[-1].teaches:
+        if here is None or not changes or not changes[-1].teaches:
             return
-        if is_unfinished(changes[-1]):
+        has_undone = here.was_undo and here.snapshot.log.entries[-1].at >= changes[-1].ended
+        if has_undone or is_unfinished(changes[-1]):
             return
         for proposal in self._all(here, offset, [one for one in changes if one.teaches]):
             is_short = all(len(line) <= LONGEST_LINE for line in proposal.lines[0].split("\n"))
@@ -76,41 +84,14 @@ class Proposer:
             if is_short and not is_refused and not breaks_syntax(proposal):
                 yield proposal
 
-    def lessons(
-        self, here: History, offset: int, changes: list[Change]
-    ) -> tuple[list[Refactoring], list[Repeat]]:
-        last = changes[-1]
-        by_hand = [
-            one for one in changes if self.offered.get(hash(one.after), "rewrite") == "rewrite"
-        ]
-        refactorings = [
-            found for change in by_hand[-_MOST_EXAMPLES:] for found in _refactorings(change)
-        ]
-        renamed = Counter(
-            (one.origin.name, one.new)
-            for one in refactorings
-            if isinstance(one, Rename) and "import" not in one.origin.occurrence.roles
-        )
-        # As a rewrite, a rename would spread to its namesakes: only if the user began with that.
-        once = {(r.origin.name, r.new) for r in refactorings if isinstance(r, Rename)}
-        once -= {names for names, count in renamed.items() if count > 1}
-        examples = [one for one in by_hand[-_MOST_EXAMPLES:] if once.isdisjoint(swapped_names(one))]
-        refused = self.declined.rewrites_until
-        repeats = [
-            repeat
-            for repeat in repeats_of(examples)
-            if repeat.age <= _OLDEST_RULE and repeat.change.began > refused
-        ]
-        follows_on = hash(last.after) in self.offered or last not in examples
-        follows_on |= any(one.change is last and len(one.examples) > 1 for one in repeats)
-        if not follows_on and _holds(last, here, offset):
-            # The user is at something else, and may not have finished it.
-            refactorings = [one for one in refactorings if one.origin.change is last]
-            repeats = [one for one in repeats if one.change is last]
-        return refactorings[::-1][:_MOST_REFACTORINGS], repeats
+    def lessons(self, here: History, offset: int, changes: list[Change]) -> Lessons:
+        lessons = lessons_of(changes, self.offered, self.declined.rewrites_until)
+        # At something else, the user may not have finished it.
+        is_busy = _holds(changes[-1], here, offset) and not lessons.goes_on
+        return lessons.taught_by(changes[-1]) if is_busy else lessons
 
     def _all(self, here: History, offset: int, changes: list[Change]) -> Iterator[Proposal]:
-        refactorings, repeats = self.lessons(here, offset, changes)
+        refactorings, repeats, _ = self.lessons(here, offset, changes)
         sources = Sources(self._workspace, self.histories)
         only_here = replace(sources, only=here)
         near = [
@@ -145,13 +126,6 @@ class Proposer:
                     if repeat.rewrite.word == word
                     for proposal in repeat.proposals(other)
                 )
-
-
-@lru_cache(maxsize=_MOST_EXAMPLES)
-def _refactorings(change: Change) -> list[Refactoring]:
-    swapped = swapped_names(change).items()
-    renames = (rename_at(change, start, old, new) for (old, new), start in swapped)
-    return [one for one in (*renames, parameter_change(change)) if one]
 
 
 def _holds(change: Change, history: History, offset: int) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from infill_lsp.errors import InfillError
 from infill_lsp.next_edit.changes import Change
@@ -45,8 +46,14 @@ def is_reload(change: Change, workspace: Workspace) -> bool:
     if path is None or change.began < change.ended or not change.teaches:
         return False
     try:
-        is_older = path.is_file() and path.stat().st_mtime <= happened
-        return is_older and workspace.read_named(path) == change.after
+        return path.stat().st_mtime <= happened and is_on_disk(path, change.after, workspace)
+    except OSError:
+        return False
+
+
+def is_on_disk(path: Path | None, text: str, workspace: Workspace) -> bool:
+    try:
+        return path is not None and path.is_file() and workspace.read_named(path) == text
     except (OSError, InfillError):
         return False
 

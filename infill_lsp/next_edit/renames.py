@@ -23,7 +23,7 @@ class Rename:
 
     def proposals(self, sources: Sources, *, elsewhere: bool) -> Iterator[Proposal]:
         origin = self.origin
-        files = origin.in_other_files(sources) if elsewhere else [origin.in_own_file(sources)]
+        files = origin.uses(sources, elsewhere=elsewhere)
         for uses in files:
             for needs, found in ((Needs.NOTHING, uses.certain), (Needs.CHECK, uses.doubtful)):
                 yield from self._propose(uses, [self._edit(one) for one in found], needs)
@@ -45,9 +45,7 @@ class Rename:
         function = Origin.at(origin.change, signature.start, signature.name)
         if function is None:
             return
-        for uses in (
-            function.in_other_files(sources) if elsewhere else [function.in_own_file(sources)]
-        ):
+        for uses in function.uses(sources, elsewhere=elsewhere):
             lists = [arguments_of(uses.scopes, one) for one in uses.certain]
             edits = [
                 self._edit(one)

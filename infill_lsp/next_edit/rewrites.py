@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from infill_lsp.next_edit.changes import Change
+from infill_lsp.next_edit.patterns import GROUP, VALUE, carried, literal, longest_word, with_holes
 from infill_lsp.next_edit.tokens import (
-    CLOSERS,
-    OPENERS,
     PIECE,
     STRING,
     TOKEN,
@@ -23,16 +22,6 @@ from infill_lsp.next_edit.tokens import (
 )
 from infill_lsp.syntax.indentation import indentation
 from infill_lsp.text.edits import common_length
-
-_MOST_HOLES = 3
-_PLAIN = r"""[^()\[\]{}"'\n]"""
-_GROUP = "(?!)"
-for _ in range(3):
-    _GROUP = rf"[(\[{{](?:{_PLAIN}|{STRING}|{_GROUP})*+[)\]}}]"
-_ITEM = rf"(?:(?![,;]){_PLAIN}|{STRING}|{_GROUP}){{1,120}}?"
-_ITEMS = rf"(?:{_PLAIN}|{STRING}|{_GROUP}){{1,120}}?"
-_OPERAND = rf"(?<![\w.$)\]])(?:[\w$]+|{STRING})(?:[.\w$]|->|::|(?=[(\[]){_GROUP})*+"
-_VALUE = re.compile(rf"{STRING}|\b\d[\w.]*")
 
 
 @dataclass(frozen=True)
@@ -128,11 +117,11 @@ def _of_hunk(old: list[str], new: list[str], hunk: Hunk, indent: str) -> Iterato
     if not was:
         yield from _insertions(left, "".join(now), right)
         return
-    yield Rewrite(_literal(was), ("".join(now),), _longest_word(was))
-    if holes := _carried(was, now):
-        yield _with_holes(was, now, holes, "".join(left[-1:]), "".join(right[:1]))
-    elif len(parts := _VALUE.split("".join(was))) > 1 and (word := _longest_word(parts)):
-        pattern = f"(?:{_VALUE.pattern})".join(_literal(TOKEN.findall(part)) for part in parts)
+    yield Rewrite(literal(was), ("".join(now),), longest_word(was))
+    if holes := carried(was, now):
+        yield Rewrite(*with_holes(was, now, holes, "".join(left[-1:]), "".join(right[:1])))
+    elif len(parts := VALUE.split("".join(was))) > 1 and (word := longest_word(parts)):
+        pattern = f"(?:{VALUE.pattern})".join(literal(TOKEN.findall(part)) for part in parts)
         yield Rewrite(pattern, ("".join(now),), word, is_guess=True)
 
 
@@ -146,10 +135,10 @@ def _insertions(left: list[str], text: str, right: list[str]) -> Iterator[Rewrit
     if begins_line:
         yield Rewrite(r"^([ \t]*+)(?=\S)", (1, text), "")
     else:
-        behind = rf"(?<={_literal(before)})" if "\n" not in "".join(before) else behind
-        yield Rewrite(behind + like_after, (text,), _longest_word(before))
+        behind = rf"(?<={literal(before)})" if "\n" not in "".join(before) else behind
+        yield Rewrite(behind + like_after, (text,), longest_word(before))
     if after:
-        yield Rewrite(rf"{like_before}(?={_literal(after)})", (text,), _longest_word(after))
+        yield Rewrite(rf"{like_before}(?={literal(after)})", (text,), longest_word(after))
     else:
         yield Rewrite(r"(?<=\S)$", (text,), "")
 
@@ -183,73 +172,7 @@ def _of_whole_lines(change: Change) -> Iterator[Rewrite]:
         yield Rewrite(r"^([ \t]*+)(?=\S)", (1, line + "\n"), "", is_guess=not is_annotation)
         return
     tokens = TOKEN.findall(line)
-    yield Rewrite(rf"^[ \t]*{_literal(tokens)}\n", (), _longest_word(tokens))
-    if call := re.fullmatch(rf"([\w.:!]+){_GROUP}(;?)", line):
-        pattern = rf"^[ \t]*{re.escape(call[1])}{_GROUP}{call[2]}\n"
-        yield Rewrite(pattern, (), _longest_word(TOKEN.findall(call[1])), is_guess=True)
-
-
-def _carried(was: list[str], now: list[str]) -> list[tuple[int, int, int]]:
-    """The expressions that both sides hold, in any order: where in each, and how long."""
-    holes: list[tuple[int, int, int]] = []
-    old, new = [*was], [*now]
-    while len(holes) < _MOST_HOLES:
-        runs = (
-            (at, there, _expression_length(old[at : at + common_length(old[at:], new[there:])]))
-            for at, token in enumerate(old)
-            if is_word(token) or _VALUE.fullmatch(token)
-            for there, other in enumerate(new)
-            if token == other
-        )
-        at, there, size = max(runs, key=lambda run: run[2], default=(0, 0, 0))
-        if not size:
-            break
-        holes.append((at, there, size))
-        old[at : at + size], new[there : there + size] = ["\0"] * size, ["\1"] * size
-    return sorted(holes)
-
-
-def _expression_length(tokens: list[str]) -> int:
-    depth = length = 0
-    for count, token in enumerate(tokens, 1):
-        depth += (token in OPENERS) - (token in CLOSERS)
-        if depth < 0 or "\n" in token:
-            break
-        if not depth and (is_word(token) or token in CLOSERS or _VALUE.fullmatch(token)):
-            length = count
-    return length
-
-
-def _with_holes(
-    was: list[str], now: list[str], holes: list[tuple[int, int, int]], left: str, right: str
-) -> Rewrite:
-    pattern, fixed, done = _literal(was[: holes[0][0]]), [], 0
-    template: list[str | int] = [*now]
-    for number, (at, there, size) in enumerate(holes, 1):
-        fixed += was[done:at]
-        hole = _ITEM if re.fullmatch(_ITEM, "".join(was[at : at + size])) else _ITEMS
-        if at == 0 and left and left in OPENERS:
-            hole = rf"(?<={re.escape(left)}){hole}"
-        elif at == 0:
-            hole = _OPERAND
-        if at + size == len(was) and right and right in CLOSERS + ",;":
-            hole += rf"(?={re.escape(right)})"
-        elif at + size == len(was):
-            hole = _OPERAND if left.strip() or right or at == 0 else rf"{hole}$"
-        # Atomic, so that a hole ends where its next literal first matches, and time stays linear.
-        following = was[at + size : holes[number][0] if number < len(holes) else None]
-        pattern += f"(?>({hole}){_literal(following)})"
-        template[there : there + size] = [number, *[""] * (size - 1)]
-        done = at + size
-    word = _longest_word(fixed + was[done:])
-    return Rewrite(pattern, tuple(part for part in template if part), word)
-
-
-def _literal(tokens: list[str]) -> str:
-    body = "".join(r"\n[ \t]*" if token[0] == "\n" else re.escape(token) for token in tokens)
-    start, end = (r"\b" if tokens and is_word(tokens[side]) else "" for side in (0, -1))
-    return start + body + end
-
-
-def _longest_word(texts: list[str]) -> str:
-    return max(re.findall(r"\w\w+", " ".join(texts)), key=len, default="")
+    yield Rewrite(rf"^[ \t]*{literal(tokens)}\n", (), longest_word(tokens))
+    if call := re.fullmatch(rf"([\w.:!]+){GROUP}(;?)", line):
+        pattern = rf"^[ \t]*{re.escape(call[1])}{GROUP}{call[2]}\n"
+        yield Rewrite(pattern, (), longest_word(TOKEN.findall(call[1])), is_guess=True)

@@ -43,8 +43,16 @@ class Origin:
         occurrence = next((one for one in found if one.start == start), None)
         return cls(change, name, scopes, occurrence, found) if scopes and occurrence else None
 
-    def in_own_file(self, sources: Sources) -> Uses:
-        history, symbol = sources.histories[self.change.before.key], self.occurrence.symbol
+    def uses(self, sources: Sources, *, elsewhere: bool) -> Iterator[Uses]:
+        """Blocks. In its own file, or else in the others."""
+        history = sources.histories.get(self.change.before.key)
+        if elsewhere:
+            yield from self._in_other_files(sources)
+        elif history and self.change in history.changes:
+            yield self._in_own_file(history)
+
+    def _in_own_file(self, history: History) -> Uses:
+        symbol = self.occurrence.symbol
         others = [one for one in self.namesakes if one != self.occurrence]
         certain = [one for one in others if symbol and one.symbol == symbol]
         doubtful: list[Occurrence] = []
@@ -56,8 +64,7 @@ class Origin:
             (certain if is_only and self._is_distinctive else doubtful).extend(loose)
         return Uses(history, self.scopes, history.as_of(self.change.began)[1], certain, doubtful)
 
-    def in_other_files(self, sources: Sources) -> Iterator[Uses]:
-        """Blocks."""
+    def _in_other_files(self, sources: Sources) -> Iterator[Uses]:
         symbol = self.occurrence.symbol
         same = [one for one in self.namesakes if one.symbol == symbol]
         is_seen = symbol and (symbol.is_member or symbol.is_top_level)

@@ -100,3 +100,25 @@ async def test_a_long_rename_does_not_turn_into_a_rewrite(tmp_path):
     person.change("old", "fresh")
     assert await person.tab_to_the_end() == 80
     assert person.text.endswith(other)
+
+
+async def test_a_name_in_code_that_was_just_added_is_renamed(tmp_path):
+    person = Person(tmp_path, {"a.py": "def f(items):\n"})
+    person.offset = len(person.text)
+    person.type("    total = 0\n    for item in items:\n        total += item\n    return total")
+    person.change("total", "amount")
+    assert await person.tab_to_the_end() == 2
+    assert "total" not in person.text
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+async def test_a_rename_outlives_its_file_if_that_was_saved(tmp_path, is_saved):
+    user = "import a\na.old()\n"
+    person = Person(tmp_path, {"a.py": "def old(): ...\n", "b.py": user, "c.py": user})
+    person.change("old", "fresh")
+    origin, text = person.key, person.text
+    await person.tab()
+    if is_saved:
+        (tmp_path / "a.py").write_text(text)
+    person.session.close(origin)
+    assert await person.tab_to_the_end() == is_saved

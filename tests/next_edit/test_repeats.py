@@ -73,3 +73,13 @@ async def test_a_rewrite_goes_on_in_another_file(tmp_path):
         person.change(f"old_logger.warn({name})", f"log.warning({name})")
     await person.tab_to_the_end()
     assert person.text_of("b.py") == "log.warning(e)\n"
+
+
+async def test_a_rename_spreads_to_namesakes_once_the_user_has_made_it_twice(tmp_path):
+    text = "".join(f"def test_{name}():\n    r = make()\n    r.run()\n\n" for name in NAMES)
+    person = Person(tmp_path, {"a.py": text})
+    person.change("r = make", "router = make")
+    assert await person.tab_to_the_end() == 1
+    person.change("    r = make", "    router = make")
+    await person.tab_to_the_end()
+    assert person.text == text.replace("    r", "    router")

@@ -37,7 +37,7 @@ def samples_of(case: Case) -> Iterator[Sample]:
         history, changes = proposer.histories["file"], proposer.recent_changes()
         if changes and changes[-1].teaches:
             teaching = [change for change in changes if change.teaches]
-            for repeat in proposer.lessons(history, edit.new_end, teaching)[1]:
+            for repeat in proposer.lessons(history, edit.new_end, teaching).repeats:
                 for site, evidence in islice(repeat.weigh(history), _SITES_OF_A_RULE):
                     yield evidence, bool(replay.judge(site.edit))
 
