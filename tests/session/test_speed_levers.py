@@ -265,3 +265,12 @@ async def test_an_unexpected_word_is_weighed_among_all_that_agree_with_it(slow, 
     driver = await slow(tiny.write_model(tmp_path / "m.gguf", vocab, says))
     completion = await driver.complete(Cursor("x = o\n", 5))
     assert (completion.text, completion.confidence) == ("ne", pytest.approx(0.6, abs=0.01))
+
+
+async def test_a_quick_machine_gets_more_context_unless_the_user_set_its_size(slow):
+    sizes = []
+    for settings, speed in [({}, 50), ({}, 5000), ({"context_tokens": 512}, 5000)]:
+        driver = await slow(**settings)
+        driver.engine.prompt_cache.tokens_per_second = speed
+        sizes.append(driver.session.model.context_tokens)
+    assert sizes == [512, 1536, 512]
