@@ -51,7 +51,9 @@ def test_the_status_is_short_by_default(nvim, server):
     server.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
     server.reply()
     assert nvim.status == "infill: unsure"
-    nvim.type("a")
+    nvim.type("<Esc>")
+    assert nvim.status == "infill: ready"
+    nvim.type("ia")
     server.reply("bc")
     assert nvim.status == "infill: ready"
 

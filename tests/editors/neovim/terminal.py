@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -16,6 +17,8 @@ import pyte
 from neovim.driver import private_environment
 
 ESC = "\x1b"
+# Questions to the terminal, which pyte would print or take for a change of look.
+QUERY = re.compile(rb"\x1b[P_].*?\x1b\\|\x1b\[[>?][\d;]*[mu]")
 
 
 class Terminal:
@@ -54,7 +57,7 @@ class Terminal:
     def read(self) -> None:
         """Take in what the program writes, until it pauses."""
         while select.select([self._pty], [], [], 0.01)[0]:
-            self._stream.feed(os.read(self._pty, 1 << 16))
+            self._stream.feed(QUERY.sub(b"", os.read(self._pty, 1 << 16)))
 
     def wait(self, condition: Callable[[], object], patience: float = 60) -> None:
         deadline = time.monotonic() + patience

@@ -8,6 +8,7 @@ local policy = require("infill.policy")
 local preview = require("infill.preview")
 local server = require("infill.server")
 local site = require("infill.site")
+local status = require("infill.status")
 local suggestion = require("infill.suggestion")
 
 local M = {}
@@ -104,6 +105,7 @@ local function render()
   local shows = offer and offer.view
   if shows and not offer.seen then
     offer.seen = true
+    status.redraw()
     server.notify("textDocument/didShowInlineEdit", { item = offer.edit })
   end
   -- A Tab that is quicker than the next answer must not indent, or follow the jump list.

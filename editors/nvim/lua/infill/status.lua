@@ -120,7 +120,9 @@ local function short_form(activity)
   elseif activity == "busy" then
     return activity
   end
-  local reason = not activity and silence()
+  -- Other reasons are about the place where the user was typing.
+  local is_relevant = vim.fn.mode() == "i" or silence() == "excluded"
+  local reason = not activity and is_relevant and silence()
   return pause() or reason or (config.options.manual and "manual" or "ready")
 end
 
