@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tree_sitter import QueryCursor, Tree
+from tree_sitter import Node, QueryCursor, Tree
 
 from infill_lsp.syntax.folding import fold_brackets, fold_tree, window_around
 from infill_lsp.syntax.grammars import grammar_of, load_query, parse
@@ -21,6 +21,7 @@ _LEXED = 400
 _LEXED_AT_MOST = 1_500
 _LONGEST_LINE = 1_200
 _LONGEST_EXCERPT = 7_000
+_NO_QUOTES = str.maketrans('"`', "aa")
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,16 @@ class DocumentSyntax:
         if window.start:
             text = language.preamble + text
         shift = window.stop - len(text)
-        if not (tree := self._catch_up(as_ascii(text), language)):
-            return None
         start, end = cursor.line_start - shift, cursor.line_end - shift
+        if not (tree := self._catch_up(source := as_ascii(text), language)):
+            return None
+        # A quote that is still open turns all below it inside out, and folding would keep that.
+        line = source[start:end]
+        if tree.root_node.has_error and (line.count('"') % 2 or line.count("`") % 2):
+            source = source[:start] + line.translate(_NO_QUOTES) + source[end:]
+            other = parse(source, language)
+            if other and _errors_past(other.root_node, end) <= _errors_past(tree.root_node, end):
+                tree = other
         if language.embeds and (inner := _embedded(text, tree, language, start, end)):
             return inner
         above, below = fold_tree(text, tree.root_node, start, end)
@@ -113,6 +121,15 @@ class DocumentSyntax:
 @cache
 def _with_lexer(language: Language, lexer: str) -> Language:
     return replace(language, lexer=lexer)
+
+
+def _errors_past(root: Node, offset: int) -> int:
+    count, pending = 0, [root]
+    while pending:
+        node = pending.pop()
+        count += node.start_byte > offset and (node.is_error or node.is_missing)
+        pending += [child for child in node.children if child.has_error]
+    return count
 
 
 def _point(text: str, offset: int) -> tuple[int, int]:

@@ -98,3 +98,14 @@ def test_text_nested_past_the_limit_falls_back_to_pygments():
 def test_embedded_code_is_in_its_own_language(name, buffer, language):
     cursor = Snapshot(buffer.replace("▮", "a"), path=Path(name)).cursor(buffer.index("▮"))
     assert DocumentSyntax().excerpt(cursor).language.name == language
+
+
+@pytest.mark.parametrize("count", range(6, 12))
+def test_a_quote_that_is_still_open_does_not_spoil_the_excerpt(count):
+    below = "".join(f'fn f{n}() {{\n    g("a; }} {n}");\n    h("(");\n}}\n\n' for n in range(count))
+    before = 'fn main() {\n    g("b'
+    cursor = Snapshot(f"{before}\n}}\n\n{below}", path=Path("a.rs")).cursor(len(before))
+    excerpt = DocumentSyntax().excerpt(cursor)
+    mended = f'{excerpt.above}{cursor.left}");{excerpt.below}'
+    assert len(mended) < len(cursor.text)
+    assert not any(Outline(mended, excerpt.language).faults)
