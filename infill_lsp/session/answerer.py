@@ -200,6 +200,8 @@ class Answerer:
         trace.cached_tokens, trace.evaluated_tokens = usage.cached_tokens, usage.evaluated_tokens
         trace.generated_tokens, trace.prompt_ms = usage.generated_tokens, usage.prompt_ms
         trace.reply_characters, trace.filters = len(reader.candidate.text), list(reader.filters)
+        trace.reply_confidence = reader.candidate.confidence(trace.reply_characters)
+        trace.needed_confidence = reader.thresholds.line
         return self._timed(prediction, usage)
 
     def _timed(self, prediction: Prediction, usage: Usage | None = None) -> Prediction:

@@ -39,6 +39,8 @@ class RequestTrace:
     reply_characters: int = 0
     shown_characters: int = 0
     confidence: float = 0
+    reply_confidence: float = 0
+    needed_confidence: float = 0
     reason: str | None = None
 
 

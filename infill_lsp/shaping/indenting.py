@@ -73,6 +73,9 @@ def files_tabs(draft: Draft, context: CursorContext) -> Draft:
     """Tabs where the file has tabs and spaces where it has spaces, but not inside a string."""
     firsts = [line[:2] for line in (*context.lines_above, context.left, *context.lines_below)]
     tabs, spaces = sum(first.startswith("\t") for first in firsts), firsts.count("  ")
+    if context.left.startswith("  ") and not context.language.tabs:
+        # The editor has indented this line with spaces, and one block must not mix the two.
+        tabs = 0
     uses_tabs = tabs > spaces or (context.language.tabs and tabs == spaces)
     if context.language.tabs_in_blocks_only:
         outer = (line for line in (context.left, *context.lines_above[::-1]) if line[:1].strip())

@@ -39,7 +39,7 @@ class Reader:
         self._must_agree = bool(typed_since)
         ends_in_word = bool(typed_since.rpartition("\n")[2].strip())
         self._covering = ends_in_word if typed_since else bool(healed.tokens) and not beginning
-        self._thresholds = (
+        self.thresholds = (
             Thresholds() if context.invoked else thresholds_from(settings, context.left)
         )
         self._repeating = 0
@@ -56,15 +56,13 @@ class Reader:
 
     def so_far(self) -> Prediction:
         """What could be shown already. The last token may be half a word."""
-        parts, surer = self.candidate.parts, self._thresholds.part
+        parts, surer = self.candidate.parts, self.thresholds.part
         last = max(parts[-1].start, 0) if parts else 0
         doubt = doubt_begins(self.candidate, Thresholds(surer, surer))
         return self._predict(Stop.UNSURE, last if doubt is None else min(last, doubt))
 
     def finish(self) -> Prediction:
-        return self._predict(
-            self.stop or Stop.LIMIT, doubt_begins(self.candidate, self._thresholds)
-        )
+        return self._predict(self.stop or Stop.LIMIT, doubt_begins(self.candidate, self.thresholds))
 
     def _predict(self, stop: Stop, doubt: int | None) -> Prediction:
         candidate = self.candidate
@@ -102,7 +100,7 @@ class Reader:
             return Stop.END_TOKEN
         if rule := find_span(candidate.text, self._context).rule:
             return rule
-        if doubt_begins(candidate, self._thresholds) is not None:
+        if doubt_begins(candidate, self.thresholds) is not None:
             return Stop.UNSURE
         is_full = 0 <= self._settings.max_tokens <= step.usage.generated_tokens - self._repeating
         return Stop.LIMIT if is_full else None

@@ -111,6 +111,7 @@ def test_the_trace_says_what_was_reused_and_what_ended_the_answer(greeter):
     with open(where["path"]) as file:  # noqa: PTH123
         first, second = (line for line in map(json.loads, file) if "source" in line)
     assert (first["source"], first["prompt"], first["stop"]) == ("prompt", "whole", "end_token")
+    assert (first["reply_confidence"], first["needed_confidence"]) == (1, 0.6)
     assert first["evaluated_tokens"] == first["prompt_tokens"] > 3
     assert (second["source"], second["shown_characters"]) == ("suggestion", len("ello world"))
 

@@ -291,3 +291,9 @@ async def test_generation_stops_once_it_has_run_into_the_right_side(buffer, says
 )
 async def test_doubt_about_the_right_side_hides_nothing_before_it(says):
     await check('name▮ = "bash"', says, 'name: str = "bash"', min_confidence=0.5)
+
+
+async def test_a_block_follows_its_first_line_where_the_editor_indents_unlike_the_file():
+    above = "def a():\n\tb()\n\tc()\n\ndef d():\n    "
+    says = "if e:\n\t\tf()\n\tg()"
+    await check(above + "▮", says, above + "if e:\n        f()\n    g()", invoked=True)

@@ -3,6 +3,7 @@
 `gguf.GGUFReader` takes seconds for a large vocabulary and trusts every count that it reads.
 """
 
+import errno
 import importlib.util
 import math
 import mmap
@@ -140,8 +141,10 @@ def read_header(path: Path) -> Header:
     except FileNotFoundError:
         raise ModelError(f"There is no model at {path}", "Check the path.") from None
     except OSError as error:
+        is_too_large = error.errno == errno.ENOMEM
         raise ModelError(
-            f"Cannot read {path}: {error.strerror}", "Check the file and its permissions."
+            f"Cannot read {path}: {error.strerror}",
+            "Use a smaller model." if is_too_large else "Check the file and its permissions.",
         ) from None
     except _Cut:
         raise ModelError(f"{path} is cut short, inside its header", _AGAIN) from None
