@@ -38,14 +38,16 @@ def test_escapes_are_read_as_llama_cpp_reads_them(given, read):
 
 def test_every_form_of_input_gives_the_same_prompt(greeter, tmp_path):
     (tmp_path / "a.py").write_text("a\né = \nz\n")
-    (tmp_path / "b.py").write_bytes("a\r\né = <FILL_ME>\r\nz".encode("utf-16"))
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/a.py").write_bytes("a\r\né = <FILL_ME>\r\nz".encode("utf-16"))
     inputs = [
         [f"{tmp_path}/a.py:2:5:"],
-        [tmp_path / "b.py"],
+        [tmp_path / "b/a.py"],
         ["-"],
-        ["--no-escape", "--in-prefix", "a\né = ", "--in-suffix", "\nz\n"],
+        ["--no-escape", "--in-prefix", "# a.py\na\né = ", "--in-suffix", "\nz\n"],
     ]
-    stdin = "a\né = <FILL_ME>\nz\n".encode()
+    # A file's prompt begins with its name.
+    stdin = "# a.py\na\né = <FILL_ME>\nz\n".encode()
     first, *others = (infill_json("prompt", "-m", greeter, *x, stdin=stdin) for x in inputs)
     assert list(first) == ["family", "tokens", "stop_tokens"]
     assert others == [first] * 3
