@@ -8,7 +8,7 @@ from dataclasses import replace
 import psutil
 
 from infill_lsp.bench.baseline import DEFAULT_WINDOW, Window, ask_baseline, is_repeat
-from infill_lsp.bench.replay.side import Answer
+from infill_lsp.bench.replay.side import SideAnswer
 from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.text.cursor import Cursor
 
@@ -22,14 +22,14 @@ class Plugin:
         self._seed = seed
         self._window = window
         self._cache: deque[tuple[Cursor, str]] = deque(maxlen=_REMEMBERED)
-        self._request: asyncio.Task[Answer] | None = None
+        self._request: asyncio.Task[SideAnswer] | None = None
 
-    async def ask(self, cursor: Cursor) -> Answer:
+    async def ask(self, cursor: Cursor) -> SideAnswer:
         """A request that the typist has overtaken still ends, and its reply is remembered."""
         if self._recall(cursor) is None:
             await self.rest()
         if (known := self._recall(cursor)) is not None:
-            return Answer(known)
+            return SideAnswer(known)
         self._request = asyncio.create_task(self._ask_engine(cursor))
         return await asyncio.shield(self._request)
 
@@ -45,13 +45,13 @@ class Plugin:
     def processes(self) -> dict[str, psutil.Process]:
         return {"engine": psutil.Process(self._engine.pid)}
 
-    async def _ask_engine(self, cursor: Cursor, prefetch_for: Cursor | None = None) -> Answer:
+    async def _ask_engine(self, cursor: Cursor, prefetch_for: Cursor | None = None) -> SideAnswer:
         started = time.perf_counter()
         text, usage = await ask_baseline(
             self._engine, cursor, self._seed, self._window, prefetch_for
         )
         self._cache.appendleft((cursor, text))
-        return Answer(text, usage.evaluated_tokens, (time.perf_counter() - started) * 1000)
+        return SideAnswer(text, usage.evaluated_tokens, (time.perf_counter() - started) * 1000)
 
     def _recall(self, cursor: Cursor) -> str | None:
         for asked, text in self._cache:
@@ -73,7 +73,7 @@ class FullPlugin(Plugin):
         super().__init__(engine, seed, window)
         self._prefetches = prefetches
 
-    async def ask(self, cursor: Cursor) -> Answer:
+    async def ask(self, cursor: Cursor) -> SideAnswer:
         answer = await super().ask(cursor)
         if not answer.text.strip() or is_repeat(answer.text, cursor):
             return replace(answer, text="")

@@ -13,7 +13,7 @@ from infill_lsp.errors import InfillError
 from infill_lsp.settings import Settings
 
 if TYPE_CHECKING:
-    from infill_lsp.bench.next_edits.cases import Case
+    pass
 
 _ROWS = {
     "files": ("files", "d"),
@@ -52,7 +52,7 @@ def report_next_edits(
 
 
 async def _measure(
-    cases: Sequence["Case"], settings: Settings
+    cases: Sequence["ChangedFile"], settings: Settings
 ) -> dict[str, dict[str, float | None]]:
     from infill_lsp.bench.next_edits.run import figures_of, run_case
     from infill_lsp.cli.progress import counting_bar

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from infill_lsp.compat.probes import round_trip_samples
-from infill_lsp.compat.report import Facts, Finding, MarkerToken, Severity, Token
+from infill_lsp.compat.report import Facts, Finding, MarkerToken, Severity, SpecialToken
 from infill_lsp.model.gguf.families import ROLES
 from infill_lsp.model.gguf.header import quantization
 from infill_lsp.model.gguf.profile import NO_PRE_TOKENIZER, Profile
@@ -26,8 +26,8 @@ def read_facts(profile: Profile) -> Facts:
             name: MarkerToken(marker.id, marker.spelling, marker.source)
             for name, marker in profile.markers.items()
         },
-        bos=None if profile.bos is None else Token(profile.bos, spellings[profile.bos]),
-        stops=tuple(Token(token, spellings[token]) for token in sorted(profile.stops)),
+        bos=None if profile.bos is None else SpecialToken(profile.bos, spellings[profile.bos]),
+        stops=tuple(SpecialToken(token, spellings[token]) for token in sorted(profile.stops)),
         architecture=header.get("general.architecture", str),
         # The first part of a split model may hold the vocabulary alone.
         has_weights=is_remote or bool(header.tensors or header.get("split.count", int)),

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from infill_lsp.compat.inspection import RECONVERT
 from infill_lsp.compat.probes import GAP, MID_WORD, SUFFIX
 from infill_lsp.compat.report import (
-    Answer,
     Facts,
     Finding,
     LayoutResult,
+    ProbeAnswer,
     Score,
     Severity,
     Trial,
@@ -20,7 +20,7 @@ _ANOTHER = "`infill models list` shows others."
 _CLEARLY_WORSE = 2
 
 
-def score_answers(answers: Sequence[Answer], *, has_markers: bool) -> LayoutResult:
+def score_answers(answers: Sequence[ProbeAnswer], *, has_markers: bool) -> LayoutResult:
     def solved(skill: str) -> Score:
         asked = {answer.file for answer in answers if answer.skill == skill}
         failed = {answer.file for answer in answers if answer.skill == skill and not answer.right}

@@ -32,13 +32,13 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Token:
+class SpecialToken:
     id: int
     spelling: str
 
 
 @dataclass(frozen=True)
-class MarkerToken(Token):
+class MarkerToken(SpecialToken):
     source: str
 
 
@@ -48,8 +48,8 @@ class Facts:
 
     family: str
     markers: Mapping[str, MarkerToken]
-    bos: Token | None
-    stops: tuple[Token, ...]
+    bos: SpecialToken | None
+    stops: tuple[SpecialToken, ...]
     architecture: str | None
     has_weights: bool
     quantization: str | None
@@ -58,7 +58,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProbeAnswer:
     """One reply as the engine gave it, before any rule shaped it."""
 
     skill: str
@@ -92,7 +92,7 @@ class LayoutResult:
     continues_mid_word: Score
     stops_by_itself: Score
     leaks_no_marker: Score
-    answers: tuple[Answer, ...]
+    answers: tuple[ProbeAnswer, ...]
 
     @property
     def solved(self) -> Score:

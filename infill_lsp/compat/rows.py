@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from infill_lsp.compat.report import Facts, Report, Speed, Token, Trial, Verdict
+from infill_lsp.compat.report import Facts, Report, SpecialToken, Speed, Trial, Verdict
 from infill_lsp.model.progress import format_size
 
 _NOTHING = "-"
@@ -71,7 +71,7 @@ def fact_rows(facts: Facts) -> Iterator[tuple[str, str]]:
     yield "Base or instruct", facts.tuning
 
 
-def _token(token: Token) -> str:
+def _token(token: SpecialToken) -> str:
     return f"{token.spelling} {token.id}"
 
 

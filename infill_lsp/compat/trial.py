@@ -9,7 +9,7 @@ import psutil
 
 from infill_lsp.compat.judgement import can_infill, score_answers
 from infill_lsp.compat.probes import SUFFIX, Probe, round_trip_samples
-from infill_lsp.compat.report import Answer, LayoutResult, Speed, Trial
+from infill_lsp.compat.report import LayoutResult, ProbeAnswer, Speed, Trial
 from infill_lsp.engines.opening import start_engine
 from infill_lsp.engines.protocol import Engine, Sampling, Usage
 from infill_lsp.model.gguf.profile import Profile
@@ -73,7 +73,7 @@ class _Examiner:
             leaked = next((marker for marker in self._markers if marker in reply), None)
             right = probe.accepts(reply)
             answers.append(
-                Answer(probe.skill, probe.file, probe.example, reply, right, stopped, leaked)
+                ProbeAnswer(probe.skill, probe.file, probe.example, reply, right, stopped, leaked)
             )
         return score_answers(answers, has_markers=profile.can_infill)
 

@@ -12,7 +12,7 @@ from infill_lsp.context.receivers import Receiver, top_level
 from infill_lsp.context.relevance import OVERLOADS, ranked
 from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
-from infill_lsp.syntax.symbols import Kind
+from infill_lsp.syntax.symbols import SymbolKind
 
 _ROOM_AT_CURSOR = 600
 _ROOM = 300
@@ -61,14 +61,14 @@ def definitions_of(site: Site, chain: Chain) -> list[Found]:
     if not found and _is_passed_in(site, chain[:-1]):
         files = (site.files[path] for path in _paths_in_reach(site))
         found = [Found(file, one) for file in files for one in file.named(chain[-1]) if one.owner]
-        found = [one for one in found if one.definition.kind is Kind.FUNCTION]
+        found = [one for one in found if one.definition.kind is SymbolKind.FUNCTION]
         found = found if len({one.definition.owner for one in found}) == 1 else []
     return [one for one in found if not one.definition.scope][:OVERLOADS]
 
 
 def _is_untyped(site: Site, chain: Chain) -> bool:
     found = site.receivers.definitions(chain, site.file, site.line)
-    is_written = any(one.definition.type or one.definition.kind is Kind.TYPE for one in found)
+    is_written = any(one.definition.type or one.definition.kind is SymbolKind.TYPE for one in found)
     return not is_written and not import_of(chain[0], site.file)
 
 
@@ -76,7 +76,9 @@ def _is_passed_in(site: Site, chain: Chain) -> bool:
     """It is a parameter without a type, or has been given one."""
     found = [one.definition for one in site.receivers.definitions(chain, site.file, site.line)]
     return bool(found) and all(
-        one.kind < Kind.FUNCTION and not one.type and (not one.value or one.value.isidentifier())
+        one.kind < SymbolKind.FUNCTION
+        and not one.type
+        and (not one.value or one.value.isidentifier())
         for one in found
     )
 
@@ -136,6 +138,6 @@ def _in_reach(site: Site) -> Iterator[Found]:
 
 
 def _with_members(site: Site, definitions: list[Found]) -> list[Found]:
-    types = (one for one in definitions if one.definition.kind is Kind.TYPE)
+    types = (one for one in definitions if one.definition.kind is SymbolKind.TYPE)
     members = ranked(site, (member for one in types for member in site.receivers.members(one)))
     return definitions + sorted(members, key=lambda one: not is_constructor(one))

@@ -11,7 +11,7 @@ from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
 from infill_lsp.syntax.imports import Import
 from infill_lsp.syntax.signatures import LICENCE
-from infill_lsp.syntax.symbols import Kind
+from infill_lsp.syntax.symbols import SymbolKind
 from infill_lsp.workspace.workspace import MAX_FILE_BYTES
 
 _FILES_SEARCHED = 12
@@ -33,7 +33,7 @@ def outline(site: Site) -> Iterator[Snippet]:
     headers = [
         one.signature
         for one in symbols.definitions
-        if one.kind >= Kind.FUNCTION and one.lines.start < first and site.line in one.lines
+        if one.kind >= SymbolKind.FUNCTION and one.lines.start < first and site.line in one.lines
     ]
     unseen = [item for item in symbols.imports if item.line < first]
     kept, room = set(), _OUTLINE_CHARACTERS - sum(map(len, headers))

@@ -6,7 +6,7 @@ from infill_lsp.context.relevance import ranked
 from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
 from infill_lsp.syntax.signatures import shortened
-from infill_lsp.syntax.symbols import Kind
+from infill_lsp.syntax.symbols import SymbolKind
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.workspace.workspace import Workspace
 
@@ -29,9 +29,9 @@ def definition_at(cursor: Cursor, workspace: Workspace) -> Snippet | None:
             return _snippet(site, members, _members(name, members, site.chain[-1]))
     for call in site.calls[:1] or site.commands:
         found = definitions_of(site, call)
-        if found and found[0].definition.kind is Kind.TYPE:
+        if found and found[0].definition.kind is SymbolKind.TYPE:
             members = site.receivers.members(found[0])
-            fields = [one for one in members if one.definition.kind < Kind.FUNCTION]
+            fields = [one for one in members if one.definition.kind < SymbolKind.FUNCTION]
             found = [*filter(is_constructor, members)][:2] or [found[0], *fields]
         if found and not site.is_in_window(found[0]):
             return _snippet(site, found, _signatures(found))
@@ -44,7 +44,9 @@ def _members(owner: str, members: list[Found], typed: str) -> list[str]:
     for wanted in (members, begun):
         if wanted and len("\n".join(_signatures(wanted))) < _ROOM:
             return _signatures(wanted)
-    names = (one.definition.name + "()" * (one.definition.kind is Kind.FUNCTION) for one in members)
+    names = (
+        one.definition.name + "()" * (one.definition.kind is SymbolKind.FUNCTION) for one in members
+    )
     line = f"{owner}: {', '.join(dict.fromkeys(names))}, "
     return [line[:_ROOM].rpartition(", ")[0]]
 

@@ -7,7 +7,7 @@ from infill_lsp.context.files import File
 from infill_lsp.context.names import Found
 from infill_lsp.context.site import Site
 from infill_lsp.prompt.layout import Snippet
-from infill_lsp.syntax.symbols import Definition, Kind
+from infill_lsp.syntax.symbols import Definition, SymbolKind
 
 _DOCUMENTED = 3
 
@@ -53,6 +53,6 @@ def _heading(found: Found) -> Definition | None:
     around = (
         one
         for one in reversed(found.file.named(member.owner) if member.owner else [])
-        if one.kind > Kind.FUNCTION and member.lines.start in one.lines
+        if one.kind > SymbolKind.FUNCTION and member.lines.start in one.lines
     )
     return next(around, None)

@@ -10,7 +10,7 @@ from infill_lsp.context.conventions import conventions_of
 from infill_lsp.context.files import File, Files
 from infill_lsp.context.modules import bound_name, parts_of, plain
 from infill_lsp.syntax.imports import Import
-from infill_lsp.syntax.symbols import Definition, Kind
+from infill_lsp.syntax.symbols import Definition, SymbolKind
 
 _MOST_VISIBLE = 100
 _MOST_SEARCHED = 24
@@ -120,8 +120,8 @@ def defined(name: str, files: Iterable[File], *, owned: bool = False) -> list[Fo
             Found(file, one)
             for one in file.named(name)
             if not one.scope
-            and one.kind is not Kind.EXTENSION
-            and (owned or not one.owner or one.kind is Kind.TYPE)
+            and one.kind is not SymbolKind.EXTENSION
+            and (owned or not one.owner or one.kind is SymbolKind.TYPE)
         ]
         if found:
             return found

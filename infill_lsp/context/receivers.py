@@ -13,7 +13,7 @@ from infill_lsp.context.expressions import Chain, chain_of, outer_type, type_cha
 from infill_lsp.context.files import File
 from infill_lsp.context.names import Found, Module, Names, is_test
 from infill_lsp.syntax.imports import Import
-from infill_lsp.syntax.symbols import Definition, Kind
+from infill_lsp.syntax.symbols import Definition, SymbolKind
 
 Receiver = Found | Module
 """A type, or a module."""
@@ -94,7 +94,7 @@ class Receivers:
 
     def type_of(self, found: Found) -> Receiver | None:
         """The type that it is, has or returns."""
-        if found.definition.kind is Kind.TYPE:
+        if found.definition.kind is SymbolKind.TYPE:
             return found
         if found not in self._types and len(self._types) < _MOST_STEPS and self._depth < _DEEPEST:
             self._types[found] = None  # It may be defined by itself.
@@ -111,7 +111,7 @@ class Receivers:
         if one.each:
             items = self.definitions(chain_of(one.each), file, line)
             return next((kind for item in items for kind in self.mentioned(item)), None)
-        if one.value and one.kind is not Kind.FUNCTION:
+        if one.value and one.kind is not SymbolKind.FUNCTION:
             chain = chain_of(one.value)
             if chain and chain[-1] in wrappers:
                 chain = outer_type(one.value, wrappers)
@@ -124,7 +124,7 @@ class Receivers:
             found = [] if isinstance(named, Module) else named
         else:
             found = self.definitions(chain, file, line)
-        return next((one for one in found if one.definition.kind is Kind.TYPE), None)
+        return next((one for one in found if one.definition.kind is SymbolKind.TYPE), None)
 
     def mentioned(self, found: Found) -> Iterator[Found]:
         """The project's types in its annotation: `Item` for a list of items."""
@@ -170,7 +170,7 @@ class Receivers:
             for one in file.symbols.definitions:
                 if one.owner == name and not one.scope:
                     yield Found(file, one)
-                elif one.name == name and one.kind > Kind.FUNCTION:
+                elif one.name == name and one.kind > SymbolKind.FUNCTION:
                     bases += [(base, Found(file, one)) for base in one.bases]
         for base, heir in bases[:_MOST_BASES]:
             chain = outer_type(base, conventions_of(heir.file.language).wrappers)
@@ -183,16 +183,16 @@ class Receivers:
 
 
 def enclosing_type(file: File, line: int) -> str:
-    around = [one for one in file.symbols.definitions if one.kind >= Kind.FUNCTION]
+    around = [one for one in file.symbols.definitions if one.kind >= SymbolKind.FUNCTION]
     for one in reversed(around):
-        owner = one.owner if one.kind is Kind.FUNCTION else one.name
+        owner = one.owner if one.kind is SymbolKind.FUNCTION else one.name
         if owner and line in one.lines:
             return owner
     return ""
 
 
 def _has(file: File, name: str) -> bool:
-    return any(one.kind is Kind.TYPE for one in file.named(name))
+    return any(one.kind is SymbolKind.TYPE for one in file.named(name))
 
 
 def _exports(module: Module) -> Iterator[Found]:
@@ -207,6 +207,6 @@ def top_level(file: File) -> Iterator[Definition]:
     """With the members of what the file returns, since a Lua module is a table."""
     returned = file.text.rstrip().rpartition("\nreturn ")[2][:100]
     for one in file.symbols.definitions:
-        is_listed = not one.scope and one.kind is not Kind.EXTENSION and one.name != returned
+        is_listed = not one.scope and one.kind is not SymbolKind.EXTENSION and one.name != returned
         if is_listed and one.owner in ("", returned):
             yield one

@@ -8,7 +8,7 @@ from itertools import chain
 
 from infill_lsp.context.names import Found, is_constructor
 from infill_lsp.context.site import Site
-from infill_lsp.syntax.symbols import Kind
+from infill_lsp.syntax.symbols import SymbolKind
 
 OVERLOADS = 3
 
@@ -53,5 +53,9 @@ def ranked(site: Site, candidates: Iterable[Found], typed: str = "") -> list[Fou
 
 def _overloads(found: Found, others: list[Found]) -> bool:
     one, first = found.definition, others[0].definition
-    is_alike = (one.kind, one.owner, found.file) == (Kind.FUNCTION, first.owner, others[0].file)
+    is_alike = (one.kind, one.owner, found.file) == (
+        SymbolKind.FUNCTION,
+        first.owner,
+        others[0].file,
+    )
     return is_alike and len(others) < OVERLOADS

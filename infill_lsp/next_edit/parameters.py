@@ -11,7 +11,7 @@ from infill_lsp.next_edit.changes import Change
 from infill_lsp.next_edit.proposal import Needs, Proposal
 from infill_lsp.next_edit.signatures import Parameter, arguments_of, signature_at
 from infill_lsp.next_edit.sources import Sources
-from infill_lsp.next_edit.uses import Origin, Uses
+from infill_lsp.next_edit.uses import RenamedSymbol, Uses
 from infill_lsp.syntax.languages import language_at
 from infill_lsp.syntax.scopes import Scopes, scopes_of
 from infill_lsp.text.edits import TextEdit, edit_between, rebase
@@ -22,7 +22,7 @@ _SPREAD = re.compile(r"\*\*|\.\.\.|.*\.\.\.$")
 
 @dataclass(frozen=True)
 class ParameterChange:
-    origin: Origin
+    origin: RenamedSymbol
     old: tuple[Parameter, ...]
     new: tuple[Parameter, ...]
 
@@ -105,7 +105,7 @@ def parameter_change(change: Change) -> ParameterChange | None:
     # As many as before, under other names, is a rename.
     if was == now or (len(was) == len(now) and set(was) != set(now)) or len(set(now)) < len(now):
         return None
-    origin = Origin.at(change, old.start, old.name)
+    origin = RenamedSymbol.at(change, old.start, old.name)
     return ParameterChange(origin, old.parameters, new.parameters) if origin else None
 
 

@@ -10,7 +10,7 @@ from infill_lsp.next_edit.proposal import Needs, Proposal, one_for_each_line
 from infill_lsp.next_edit.signatures import arguments_of, signature_at
 from infill_lsp.next_edit.sources import Sources
 from infill_lsp.next_edit.tokens import TOKEN, hunks_between
-from infill_lsp.next_edit.uses import Origin, Uses
+from infill_lsp.next_edit.uses import RenamedSymbol, Uses
 from infill_lsp.syntax.languages import language_at
 from infill_lsp.syntax.scopes import Occurrence, scopes_of
 from infill_lsp.text.edits import TextEdit, rebase
@@ -18,7 +18,7 @@ from infill_lsp.text.edits import TextEdit, rebase
 
 @dataclass(frozen=True)
 class Rename:
-    origin: Origin
+    origin: RenamedSymbol
     new: str
 
     def proposals(self, sources: Sources, *, elsewhere: bool) -> Iterator[Proposal]:
@@ -42,7 +42,7 @@ class Rename:
         signature = signature_at(origin.scopes, origin.occurrence.start)
         if not signature or origin.name not in (one.name for one in signature.parameters):
             return
-        function = Origin.at(origin.change, signature.start, signature.name)
+        function = RenamedSymbol.at(origin.change, signature.start, signature.name)
         if function is None:
             return
         for uses in function.uses(sources, elsewhere=elsewhere):
@@ -80,7 +80,7 @@ def rename_at(change: Change, start: int, old: str, new: str) -> Rename | None:
     # A line that is mostly written anew defines something else.
     if len(was ^ now) > max(len(was & now), 1):
         return None
-    origin = Origin.at(change, start, old)
+    origin = RenamedSymbol.at(change, start, old)
     if origin is None or (symbol := origin.occurrence.symbol) is None or new == "_":
         return None
     if origin.occurrence.is_definition and not _is_assigned_again(origin):
@@ -95,7 +95,7 @@ def rename_at(change: Change, start: int, old: str, new: str) -> Rename | None:
     return Rename(origin, new) if after and after.occurrences(new) else None
 
 
-def _is_assigned_again(origin: Origin) -> bool:
+def _is_assigned_again(origin: RenamedSymbol) -> bool:
     """Python's second `x = …` binds too, but a new name there makes a second variable."""
     same = (one for one in origin.namesakes if one.symbol == origin.occurrence.symbol)
     return next(one for one in same if one.is_definition) != origin.occurrence

@@ -10,7 +10,7 @@ from infill_lsp.next_edit.changes import Change, History
 from infill_lsp.next_edit.likelihood import likelihood
 from infill_lsp.next_edit.proposal import Needs, Proposal, one_for_each_line
 from infill_lsp.next_edit.rewrites import Example, Rewrite, rewrites_of
-from infill_lsp.next_edit.sites import Site, find_sites, shared_traits, site_of
+from infill_lsp.next_edit.sites import RewriteSite, find_sites, shared_traits, site_of
 from infill_lsp.next_edit.tokens import lines_around
 from infill_lsp.text.edits import TextEdit
 
@@ -41,7 +41,7 @@ class Repeat:
         """Is it worth a search through other files?"""
         return len(self.examples) > 1 and len(self.rewrite.word) > 2 and not self.rewrite.is_in_word
 
-    def weigh(self, history: History) -> Iterator[tuple[Site, Evidence]]:
+    def weigh(self, history: History) -> Iterator[tuple[RewriteSite, Evidence]]:
         text, shared = history.snapshot.text, shared_traits(self.examples)
         ours = [example for example in self.examples if example.change in history.changes]
         places = [history.place_of(example.change) for example in ours]
@@ -89,7 +89,7 @@ class Repeat:
             "varies": any(isinstance(part, int) for part in rewrite.template),
         }
 
-    def _of_likeness(self, site: Site) -> Evidence:
+    def _of_likeness(self, site: RewriteSite) -> Evidence:
         known = [site_of(example) for example in self.examples]
 
         def is_known(name: str) -> bool:

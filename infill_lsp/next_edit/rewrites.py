@@ -15,7 +15,7 @@ from infill_lsp.next_edit.tokens import (
     PIECE,
     STRING,
     TOKEN,
-    Hunk,
+    TokenHunk,
     hunks_between,
     is_word,
     left_open,
@@ -87,15 +87,15 @@ def _cut(old: str, new: str, cutter: re.Pattern[str]) -> tuple[list[str], list[s
     return cut(old), cut(new)
 
 
-def _whole(old: list[str], new: list[str]) -> Hunk:
+def _whole(old: list[str], new: list[str]) -> TokenHunk:
     start = common_length(old, new)
     kept = common_length(old[start:][::-1], new[start:][::-1])
-    return Hunk(start, len(old) - kept, start, len(new) - kept)
+    return TokenHunk(start, len(old) - kept, start, len(new) - kept)
 
 
-def _independent(old: list[str], new: list[str]) -> list[Hunk]:
+def _independent(old: list[str], new: list[str]) -> list[TokenHunk]:
     """Differences belong together if they share a bracket, move a word, or are neighbours."""
-    merged: list[Hunk] = []
+    merged: list[TokenHunk] = []
     for hunk in hunks_between(old, new):
         if merged:
             last = merged[-1]
@@ -104,13 +104,13 @@ def _independent(old: list[str], new: list[str]) -> list[Hunk]:
             goes, comes = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
             is_move = any(map(is_word, (set(was) & set(comes)) | (set(now) & set(goes))))
             if is_open or is_move or len("".join(old[last.end : hunk.start]).strip()) <= 1:
-                merged[-1] = Hunk(last.start, hunk.end, last.new_start, hunk.new_end)
+                merged[-1] = TokenHunk(last.start, hunk.end, last.new_start, hunk.new_end)
                 continue
         merged.append(hunk)
     return merged
 
 
-def _of_hunk(old: list[str], new: list[str], hunk: Hunk, indent: str) -> Iterator[Rewrite]:
+def _of_hunk(old: list[str], new: list[str], hunk: TokenHunk, indent: str) -> Iterator[Rewrite]:
     was, now = old[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
     now = [token.replace("\n" + indent, "\n") for token in now]
     left, right = old[: hunk.start], old[hunk.end :]
@@ -148,7 +148,7 @@ def _neighbour(tokens: list[str]) -> list[str]:
     return tokens[:2] if tokens and tokens[0].isspace() else tokens[:1]
 
 
-def _in_word(old: list[str], new: list[str], hunk: Hunk) -> Iterator[Rewrite]:
+def _in_word(old: list[str], new: list[str], hunk: TokenHunk) -> Iterator[Rewrite]:
     """`getName` to `fetchName` may mean `getAge` too."""
     was, now = "".join(old[hunk.start : hunk.end]), "".join(new[hunk.new_start : hunk.new_end])
     left, right = "".join(old[: hunk.start][-1:]), "".join(old[hunk.end :][:1])

@@ -21,7 +21,7 @@ Traits = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Site:
+class RewriteSite:
     edit: TextEdit
     traits: Traits
     words: frozenset[str]
@@ -29,7 +29,7 @@ class Site:
 
 
 @lru_cache(maxsize=512)
-def site_of(example: Example) -> Site:
+def site_of(example: Example) -> RewriteSite:
     return _site(example.change.before.text, TextEdit(example.start, example.end, ""))
 
 
@@ -38,7 +38,7 @@ def shared_traits(examples: list[Example]) -> Traits:
     return {name: value for name, value in first.items() if all(o[name] == value for o in others)}
 
 
-def find_sites(rewrite: Rewrite, shared: Traits, text: str, near: int) -> Iterator[Site]:
+def find_sites(rewrite: Rewrite, shared: Traits, text: str, near: int) -> Iterator[RewriteSite]:
     """In the nearest lines that hold the rule's word, or else a word from around its examples."""
     pattern, count = re.compile(rewrite.pattern, re.MULTILINE), 0
     for start, end in _lines_to_search(rewrite, shared, text, near):
@@ -89,7 +89,7 @@ def _is_made(text: str, edit: TextEdit) -> bool:
     return 0 <= at <= edit.start and text.startswith(new, edit.start - at)
 
 
-def _site(text: str, edit: TextEdit) -> Site:
+def _site(text: str, edit: TextEdit) -> RewriteSite:
     start, end = lines_around(
         text, edit.start, edit.end - (text[edit.start : edit.end][-1:] == "\n")
     )
@@ -110,7 +110,7 @@ def _site(text: str, edit: TextEdit) -> Site:
         "shape": "".join("w" if is_word(token) else token for token in tokens[:5]),
         "kind": "comment" if _COMMENT.search(before) else _kind_in_code(before),
     }
-    return Site(edit, traits, frozenset(tokens))
+    return RewriteSite(edit, traits, frozenset(tokens))
 
 
 def _kind_in_code(before: str) -> str:

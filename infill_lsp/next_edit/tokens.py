@@ -16,7 +16,7 @@ TOKEN = re.compile(rf"\w+|{_SIGNS}")
 PIECE = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|{_SIGNS}")
 
 
-class Hunk(NamedTuple):
+class TokenHunk(NamedTuple):
     """Tokens `start` to `end` of the old text become `new_start` to `new_end` of the new."""
 
     start: int
@@ -35,9 +35,9 @@ def lines_around(text: str, start: int, end: int) -> tuple[int, int]:
     return text.rfind("\n", 0, start) + 1, len(text) if last < 0 else last
 
 
-def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
+def hunks_between(old: list[str], new: list[str]) -> list[TokenHunk]:
     opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return [Hunk(*span) for kind, *span in opcodes if kind != "equal"]
+    return [TokenHunk(*span) for kind, *span in opcodes if kind != "equal"]
 
 
 def left_open(tokens: Iterable[str]) -> tuple[int, ...]:

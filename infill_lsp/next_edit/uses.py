@@ -27,7 +27,7 @@ class Uses:
 
 
 @dataclass(frozen=True)
-class Origin:
+class RenamedSymbol:
     """The occurrence of `name` that a change was made at."""
 
     change: Change
@@ -37,7 +37,7 @@ class Origin:
     namesakes: list[Occurrence]
 
     @classmethod
-    def at(cls, change: Change, start: int, name: str) -> "Origin | None":
+    def at(cls, change: Change, start: int, name: str) -> "RenamedSymbol | None":
         scopes = scopes_of(change.before.text, language_at(change.before))
         found = scopes.occurrences(name) if scopes else []
         occurrence = next((one for one in found if one.start == start), None)

@@ -43,7 +43,7 @@ Filter = Callable[[Draft, CursorContext], Draft]
 
 
 @dataclass(frozen=True)
-class Line:
+class ReplyLine:
     """A line as it will stand in the buffer. `start` and `end` are offsets in the draft."""
 
     text: str
@@ -60,7 +60,7 @@ class Line:
         return self.kind in (Kind.STRING, Kind.COMMENT)
 
 
-def lines_of(draft: Draft, context: CursorContext) -> list[Line]:
+def lines_of(draft: Draft, context: CursorContext) -> list[ReplyLine]:
     """The lines to which the reply adds more than white space. Parses once for each line end."""
     text, lines, start = draft.text, [], 0
     whole = text[: text.rfind("\n") + 1]
@@ -71,8 +71,8 @@ def lines_of(draft: Draft, context: CursorContext) -> list[Line]:
             if start:
                 outline, at = context.outline(whole), context.origin + start
                 kind, is_nested = outline.kind_at(at), outline.is_open(context.origin, at)
-                lines.append(Line(added, start, end, is_whole, kind, is_nested))
+                lines.append(ReplyLine(added, start, end, is_whole, kind, is_nested))
             else:
-                lines.append(Line(context.left + added, 0, end, is_whole, Kind.CODE, False))
+                lines.append(ReplyLine(context.left + added, 0, end, is_whole, Kind.CODE, False))
         start = end + 1
     return lines

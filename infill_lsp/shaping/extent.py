@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from infill_lsp.shaping.closers import join_closers
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.shaping.draft import Draft, Line, lines_of
+from infill_lsp.shaping.draft import Draft, ReplyLine, lines_of
 from infill_lsp.shaping.overlap import reaches_right_side
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.syntax.indentation import indent_width, is_block_end, is_next_branch
@@ -26,7 +26,7 @@ def is_conditional(line: str, context: CursorContext) -> bool:
     return context.language.comment == "//" and bool(_CONDITIONAL.match(line))
 
 
-def _is_legible(line: Line, draft: Draft) -> bool:
+def _is_legible(line: ReplyLine, draft: Draft) -> bool:
     """Enough of it has come to tell `end` from `enter()`."""
     return line.is_whole or bool(draft.stop or _WHOLE_WORD.match(line.text))
 
@@ -70,7 +70,7 @@ def _end_of_gap(draft: Draft, context: CursorContext) -> Draft:
     return draft
 
 
-def _goes_on(line: Line, previous: str, context: CursorContext) -> bool:
+def _goes_on(line: ReplyLine, previous: str, context: CursorContext) -> bool:
     """Does a line that is not indented any further still belong to the statement?"""
     text = line.text.lstrip()
     return (
@@ -90,7 +90,7 @@ def _is_flush(line: str, header: str, context: CursorContext) -> bool:
     return bool(flush and re.match(flush, line.lstrip()) and not re.match(flush, header.lstrip()))
 
 
-def _is_complete(text: str, line: Line, context: CursorContext) -> bool:
+def _is_complete(text: str, line: ReplyLine, context: CursorContext) -> bool:
     if context.right:
         if context.in_literal and not context.right.startswith(('"""', "'''", "`")):
             return True
@@ -114,7 +114,7 @@ def _is_complete(text: str, line: Line, context: CursorContext) -> bool:
     return faults.is_within(context.faults) and not _awaits_body(line, context)
 
 
-def _awaits_body(line: Line, context: CursorContext) -> bool:
+def _awaits_body(line: ReplyLine, context: CursorContext) -> bool:
     if is_decorator(line.text):
         return not context.next_line or is_block_end(context.next_line)
     return context.opens_empty_block(line.text) and not context.in_literal
@@ -154,7 +154,7 @@ def leaves_the_block(draft: Draft, context: CursorContext) -> Draft:
     return draft
 
 
-def _stays_inside(line: Line, first: Line, context: CursorContext) -> bool:
+def _stays_inside(line: ReplyLine, first: ReplyLine, context: CursorContext) -> bool:
     """Some lines of a body stand further out than the rest."""
     text, header = line.text.lstrip(), context.header
     is_directive = text.startswith("#") and context.language.comment == "//"
@@ -171,7 +171,7 @@ def _stays_inside(line: Line, first: Line, context: CursorContext) -> bool:
     return context.wants_block and _is_flush(text, header, context)
 
 
-def _is_missing(text: str, line: Line, context: CursorContext, *, may_go_on: bool) -> bool:
+def _is_missing(text: str, line: ReplyLine, context: CursorContext, *, may_go_on: bool) -> bool:
     """Does the file lack this end of a block?"""
     without = context.outline(text[: line.start]).faults
     faults = context.outline(text[: line.end]).faults

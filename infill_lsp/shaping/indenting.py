@@ -15,14 +15,22 @@ from infill_lsp.syntax.indentation import (
 from infill_lsp.syntax.literals import Kind
 
 _LEADING_OPERATOR = re.compile(r"[-+*/%|&?:=<>.]+\s|\??\.\w|->|(?i:and|or)\b")
-_HANGS = re.compile(r"[-+*/%|&?=<>(\[\\.]$|^\s*(?:}\s*)?(?:if|else|for|while)\b.*(?<![;}])$|\b(?:and|or)$")
+_HANGS = re.compile(
+    r"[-+*/%|&?=<>(\[\\.]$|^\s*(?:}\s*)?(?:if|else|for|while)\b.*(?<![;}])$|\b(?:and|or)$"
+)
 _LIST_ITEM = re.compile(r"\s*- ")
 
 
 def doubled_indentation(draft: Draft, context: CursorContext) -> Draft:
     """The line is indented already, and the model indents it again, or by an odd space."""
     typed, added = context.left, indentation(draft.text)
-    if typed.strip() or not added or (not typed and added != " ") or context.language.prose or context.in_literal:
+    if (
+        typed.strip()
+        or not added
+        or (not typed and added != " ")
+        or context.language.prose
+        or context.in_literal
+    ):
         return draft
     line, _, more = draft.text[len(added) :].partition("\n")
     have, total = indent_width(typed), indent_width(typed + added)
@@ -51,7 +59,7 @@ def _may_hang(line: str, context: CursorContext) -> bool:
         return False
     if previous.endswith(","):
         return sum(map(previous.count, "([{")) > sum(map(previous.count, ")]}"))
-    if previous.endswith(">") and "<" in previous or context.language.flush:
+    if (previous.endswith(">") and "<" in previous) or context.language.flush:
         return False
     return bool(_HANGS.search(previous) or _LEADING_OPERATOR.match(line))
 
@@ -61,7 +69,11 @@ def _is_header(line: str, context: CursorContext) -> bool:
     return (
         context.opens_block(line)
         or line.rstrip().endswith(("(", "["))
-        or (is_block_end(below) and indent_width(below) == indent_width(line) and not is_block_end(line))
+        or (
+            is_block_end(below)
+            and indent_width(below) == indent_width(line)
+            and not is_block_end(line)
+        )
     )
 
 

@@ -3,7 +3,7 @@
 import re
 
 from infill_lsp.shaping.cursor_context import CursorContext
-from infill_lsp.shaping.draft import Draft, Line, lines_of
+from infill_lsp.shaping.draft import Draft, ReplyLine, lines_of
 from infill_lsp.shaping.extent import is_decorator
 from infill_lsp.shaping.overlap import outer_closers, reaches_right_side
 from infill_lsp.shaping.stop import Stop
@@ -21,10 +21,8 @@ def runs_into_the_suffix(draft: Draft, context: CursorContext) -> Draft:
         if context.may_bridge and reaches_right_side(draft.text[: line.end], context):
             return draft.cut(line.end + 1, Stop.RUNS_INTO_THE_SUFFIX)
         is_same = line.text.rstrip() == context.next_line.rstrip()
-        if (
-            (not line.start
-            and context.right)
-            or not (is_same or (index == 0 and _is_echo(line, context)))
+        if (not line.start and context.right) or not (
+            is_same or (index == 0 and _is_echo(line, context))
         ):
             continue
         if _is_repeat(lines[index:], draft, context):
@@ -32,7 +30,7 @@ def runs_into_the_suffix(draft: Draft, context: CursorContext) -> Draft:
     return draft
 
 
-def _is_echo(line: Line, context: CursorContext) -> bool:
+def _is_echo(line: ReplyLine, context: CursorContext) -> bool:
     """The line below at another depth, unless it is all of a new body or ends an inner block."""
     if line.text.strip() != context.next_line.strip():
         return False
@@ -44,7 +42,7 @@ def _is_echo(line: Line, context: CursorContext) -> bool:
     return any(map(str.isalnum, line.text)) and not context.opens_empty_block(context.header)
 
 
-def _is_repeat(lines: list[Line], draft: Draft, context: CursorContext) -> bool:
+def _is_repeat(lines: list[ReplyLine], draft: Draft, context: CursorContext) -> bool:
     """`lines` begin as the text below does."""
     first = lines[0]
     if context.right:

@@ -13,7 +13,9 @@ from infill_lsp.text.cursor import Cursor
 
 _MARGIN = 120
 _SMALL = 160
-_PARAGRAPH = re.compile(r"\n\n([ \t]*+)(?=[\w@#/<\"-])(?!(?:else|elif|except|finally|end)\b|\w+:\n)")
+_PARAGRAPH = re.compile(
+    r"\n\n([ \t]*+)(?=[\w@#/<\"-])(?!(?:else|elif|except|finally|end)\b|\w+:\n)"
+)
 
 
 def window_around(cursor: Cursor, least: int, most: int) -> range:

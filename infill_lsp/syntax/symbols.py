@@ -34,7 +34,7 @@ _QUALIFIED = re.compile(r"(?:(?:const|restrict|volatile)\b\W*)*(?:(\w+)(?:\.|::?
 _PRIVATE = re.compile(r"[^(=]*\b(?:file)?private ")
 
 
-class Kind(IntEnum):
+class SymbolKind(IntEnum):
     """Where patterns differ about a name, the later kind holds."""
 
     LOCAL = 1
@@ -51,7 +51,7 @@ class Definition:
     """Lines count from 0. Only a local has a `scope`: the lines in which it is visible."""
 
     name: str
-    kind: Kind
+    kind: SymbolKind
     lines: range
     signature: str
     doc: str = ""
@@ -111,10 +111,10 @@ def _definitions(root: Node, source: bytes, language: Language) -> Iterator[Defi
         for capture, nodes in match.items():
             merged[capture] += nodes
     signatures = Signatures(source, unnamed["comment"], unnamed["attribute"])
-    entries: list[tuple[Node, Kind | None, _Captures]] = []
+    entries: list[tuple[Node, SymbolKind | None, _Captures]] = []
     for captures in named.values():
         if kinds := [key for key in captures if key.startswith("definition.")]:
-            kind, key = max((Kind[key.partition(".")[2].upper()], key) for key in kinds)
+            kind, key = max((SymbolKind[key.partition(".")[2].upper()], key) for key in kinds)
             entries.append((captures[key][0], kind, captures))
     entries += [(node, None, {}) for node in unnamed["scope"]]
     entries.sort(key=lambda entry: (entry[0].start_byte, -entry[0].end_byte))
@@ -128,14 +128,14 @@ def _definitions(root: Node, source: bytes, language: Language) -> Iterator[Defi
             around.append(_Enclosing(node, owner, is_type=False))
         elif found := _definition(node, kind_or_scope, captures, around, signatures):
             yield found
-            if found.kind >= Kind.FUNCTION:
-                is_type = found.kind > Kind.FUNCTION
+            if found.kind >= SymbolKind.FUNCTION:
+                is_type = found.kind > SymbolKind.FUNCTION
                 around.append(_Enclosing(node, found.name if is_type else found.owner, is_type))
 
 
 def _definition(
     node: Node,
-    kind: Kind,
+    kind: SymbolKind,
     captures: _Captures,
     around: list[_Enclosing],
     signatures: Signatures,
@@ -152,21 +152,21 @@ def _definition(
     owner = (receiver and receiver[2]) or qualified[1] or (around[-1].owner if around else "")
     # A field leaves its function, but not a function around its type.
     outer = [*around]
-    while kind is Kind.FIELD and outer and not outer[-1].is_type:
+    while kind is SymbolKind.FIELD and outer and not outer[-1].is_type:
         outer.pop()
     function = next((one.node for one in reversed(outer) if not one.is_type), None)
     scope = None
-    if function or kind is Kind.LOCAL or (kind is Kind.FIELD and not owner):
+    if function or kind is SymbolKind.LOCAL or (kind is SymbolKind.FIELD and not owner):
         block = function or (around[-1].node if around else None)
         scope = _lines(block) if block else _WHOLE_FILE
-    signature = "" if scope and kind < Kind.FUNCTION else signatures.signature(node, captures)
+    signature = "" if scope and kind < SymbolKind.FUNCTION else signatures.signature(node, captures)
     return Definition(
         name,
         kind,
         _lines(node),
         signature,
         doc="" if scope else signatures.doc(node, text("doc")),
-        owner="" if kind is Kind.CONSTANT else owner,
+        owner="" if kind is SymbolKind.CONSTANT else owner,
         type=text("type"),
         value=text("value"),
         each=text("each"),

@@ -32,13 +32,13 @@ _FEW_FILES = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Names:
+class NameHashes:
     """A text's identifiers as sorted hashes, so that the index is small and holds no text."""
 
     hashes: "array[int]"
 
     @classmethod
-    def of(cls, text: str) -> "Names":
+    def of(cls, text: str) -> "NameHashes":
         return cls(array("q", sorted(map(hash, set(IDENTIFIER.findall(text))))))
 
     def __contains__(self, name: str) -> bool:
@@ -51,7 +51,7 @@ class _Entry:
     stamp: Stamp | None
     """None if the file may since have changed without a new stamp."""
     size: int
-    names: Names | None
+    names: NameHashes | None
     """None for a file that is not worth quoting."""
 
 
@@ -96,7 +96,7 @@ class Index:
             self._finish_later(str(near))
         return self._latest or ()
 
-    def files(self, near: Path | None) -> dict[str, Names]:
+    def files(self, near: Path | None) -> dict[str, NameHashes]:
         """Nearest first. With `near`, a large project's far files are missing at first."""
         start = None if near is None else str(near)
         found, is_whole = self._scan(start, is_limited=near is not None)
@@ -105,7 +105,7 @@ class Index:
             self._finish_later(start)
         return found
 
-    def _note(self, found: dict[str, Names]) -> None:
+    def _note(self, found: dict[str, NameHashes]) -> None:
         if self._latest is None or self._latest.keys() != found.keys():
             self._latest = dict.fromkeys(found)
         self._latest_until = time.monotonic() + _REST_SECONDS
@@ -120,11 +120,11 @@ class Index:
         finally:
             self._is_finishing.release()
 
-    def _scan(self, near: str | None, *, is_limited: bool) -> tuple[dict[str, Names], bool]:
+    def _scan(self, near: str | None, *, is_limited: bool) -> tuple[dict[str, NameHashes], bool]:
         check = time.monotonic() > self._trusted_until
         if check and len(self._entries) > _ALWAYS_CHECKED_FILES:
             self._trusted_until = time.monotonic() + _REST_SECONDS
-        found: dict[str, Names] = {}
+        found: dict[str, NameHashes] = {}
         total = files_read = bytes_read = 0
         for path, is_link in self._tree.walk(near, check=check):
             if is_link and not self._may_follow(Path(path)):
@@ -156,10 +156,10 @@ class Index:
 def _entry(path: str, stamp: Stamp) -> _Entry:
     settled = stamp if stamp.is_settled else None
     text = source_text(path)
-    return _Entry(settled, stamp.size, None if text is None else Names.of(text))
+    return _Entry(settled, stamp.size, None if text is None else NameHashes.of(text))
 
 
-def rank(names: Iterable[str], files: dict[str, Names]) -> tuple[list[str], dict[str, float]]:
+def rank(names: Iterable[str], files: dict[str, NameHashes]) -> tuple[list[str], dict[str, float]]:
     """The files that share the most with `names`, and how telling each name is."""
     by_hash = {hash(name): name for name in names}
     wanted = set(by_hash)

@@ -24,7 +24,7 @@ class Access(Enum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ruling:
     access: Access
     basis: Observations
 
@@ -33,15 +33,15 @@ class Gate:
     """Remembers verdicts for as long as the disk still gives the answers that led to them."""
 
     def __init__(self) -> None:
-        self._verdicts: dict[tuple[Path, Path | None], Verdict] = {}
+        self._verdicts: dict[tuple[Path, Path | None], Ruling] = {}
 
-    def verdict(self, path: Path, root: Path | None) -> Verdict:
+    def verdict(self, path: Path, root: Path | None) -> Ruling:
         verdict = self._verdicts.get((path, root))
         if verdict is None or not verdict.basis.still_hold():
             if len(self._verdicts) >= _MOST_VERDICTS:
                 self._verdicts.clear()
             disk = Observations()
-            verdict = self._verdicts[path, root] = Verdict(_judge(path, root, disk), disk)
+            verdict = self._verdicts[path, root] = Ruling(_judge(path, root, disk), disk)
         return verdict
 
 

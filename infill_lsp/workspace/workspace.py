@@ -15,7 +15,7 @@ from infill_lsp.text.snapshot import Snapshot
 from infill_lsp.workspace import index, redaction
 from infill_lsp.workspace.disk import Observations, Stamp, stamp_of
 from infill_lsp.workspace.ignore import INFILL_IGNORE, repository_of
-from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Index, Names
+from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Index, NameHashes
 from infill_lsp.workspace.privacy import Access, Gate
 
 __all__ = ["IDENTIFIER", "MAX_FILE_BYTES", "OpenFile", "Workspace"]
@@ -25,7 +25,7 @@ _RECENT_SECONDS = 600
 
 # The same buffers and files are read for one query after another.
 _redacted = lru_cache(maxsize=64)(redaction.redact)
-_names_in = lru_cache(maxsize=64)(Names.of)
+_names_in = lru_cache(maxsize=64)(NameHashes.of)
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ class Workspace:
             ):
                 yield Path(path)
 
-    def _names(self, root: Path, near: Path | None) -> dict[str, Names]:
+    def _names(self, root: Path, near: Path | None) -> dict[str, NameHashes]:
         """A buffer stands in for its file, and one that was never saved comes first."""
         saved = self._index(root).files(near)
         buffers = {str(file.path): _names_in(file.text) for file in self._open_files(root)}

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from support.command import infill_json
 
-from infill_lsp.bench.next_edits.cases import Case
+from infill_lsp.bench.next_edits.cases import ChangedFile
 from infill_lsp.bench.next_edits.fit import fit, samples_of
 from infill_lsp.bench.next_edits.replay import Replay
 from infill_lsp.next_edit.likelihood import WEIGHTS
@@ -29,13 +29,13 @@ ROWS = (("f(a, 1)", "g(a, 2)"), ("x", "x"), ("gone", None), (None, "@new"), ("y"
     ],
 )
 def test_an_edit_is_right_if_it_is_what_the_commit_did_or_a_part(old, new, judged):
-    replay = Replay(Case("", "", "", "python", ROWS))
+    replay = Replay(ChangedFile("", "", "", "python", ROWS))
     assert replay.judge(edit_between(replay.text, replay.text.replace(old, new))) == judged
 
 
 def test_the_weights_are_those_of_the_evidence():
     rows = tuple((f"print({n})", f"log({n})" if n < 4 else f"print({n})") for n in range(8))
-    weights = fit([list(samples_of(Case("", "", "", "python", rows)))])
+    weights = fit([list(samples_of(ChangedFile("", "", "", "python", rows)))])
     assert weights.keys() == WEIGHTS.keys()
     assert weights["distance"] < 0
 

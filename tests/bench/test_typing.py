@@ -10,7 +10,7 @@ from support.command import assert_one_line, infill
 from infill_lsp.bench.replay import typist
 from infill_lsp.bench.replay.episodes import sample_episodes
 from infill_lsp.bench.replay.figures import figures_of
-from infill_lsp.bench.replay.side import Answer
+from infill_lsp.bench.replay.side import SideAnswer
 from infill_lsp.bench.replay.stress import Size, run_stress
 from infill_lsp.settings import Settings
 
@@ -34,7 +34,7 @@ class Oracle:
         if self.is_late:
             await asyncio.sleep(0.05)
         line = self.lines[cursor.path][cursor.text.count("\n", 0, cursor.offset)]
-        return Answer(line[len(cursor.left) :] + self.ending)
+        return SideAnswer(line[len(cursor.left) :] + self.ending)
 
     async def rest(self):
         pass
@@ -53,8 +53,8 @@ async def test_only_right_and_timely_suggestions_save_keys(
     for name in ("KEY_SECONDS", "PAUSE_SECONDS"):
         monkeypatch.setattr(typist, name, 0.001)
     episodes = sample_episodes([repository], 2, 2, seed=1)
-    record = typist.Record()
-    await typist.Typist(Oracle(episodes, **oracle), record).replay(episodes, lambda: None)
+    record = typist.TypingRecord()
+    await typist.EpisodeTypist(Oracle(episodes, **oracle), record).replay(episodes, lambda: None)
     figures = figures_of(record)
     assert (figures.characters["right"], figures.characters["saved"]) == (right, saved)
     assert figures.saved_share == saved / 20

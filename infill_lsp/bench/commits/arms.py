@@ -15,7 +15,7 @@ from infill_lsp.bench.commits.editor import VIEW_LINES, Editor
 from infill_lsp.bench.commits.history import Commit
 from infill_lsp.bench.commits.provider import BaselineProvider, Provider, ServerProvider
 from infill_lsp.bench.commits.records import Record
-from infill_lsp.bench.commits.site import Site
+from infill_lsp.bench.commits.site import EditSite
 from infill_lsp.bench.commits.typist import Pace, Typist
 from infill_lsp.bench.plugin import FullPlugin
 from infill_lsp.engines.opening import Chosen
@@ -84,7 +84,7 @@ async def run_commit(commit: Commit, name: str, setup: Setup) -> Record:
     return record
 
 
-def _text_on_arrival(commit: Commit, site: Site) -> str:
+def _text_on_arrival(commit: Commit, site: EditSite) -> str:
     number = commit.sites.index(site)
     text = (
         commit.sites[number - 1].document(commit.sites[number - 1].stop) if number else commit.text

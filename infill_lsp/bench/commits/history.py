@@ -17,7 +17,7 @@ from pygments.token import Comment, String
 
 from infill_lsp.bench.commits.git import Repository
 from infill_lsp.bench.commits.script import sites_of
-from infill_lsp.bench.commits.site import Site
+from infill_lsp.bench.commits.site import EditSite
 from infill_lsp.errors import InfillError
 
 _RECENT_COMMITS = 300
@@ -65,7 +65,7 @@ class Commit:
     language: str
     text: str
     """The file before the commit."""
-    sites: tuple[Site, ...]
+    sites: tuple[EditSite, ...]
 
 
 def sample_commits(folder: Path, count: int, seed: int) -> list[Commit]:
@@ -125,7 +125,7 @@ def source_text(data: bytes) -> str | None:
     return text.removesuffix("\n") + "\n"
 
 
-def _has_code(file: str, sites: list[Site]) -> bool:
+def _has_code(file: str, sites: list[EditSite]) -> bool:
     """Is anything typed that is not a comment or a docstring?"""
     typed = [range(len(site.above), len(site.above) + site.stop) for site in sites]
     text = sites[-1].document(len(sites[-1].wanted))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from infill_lsp.bench.commits.site import CHANGED, NEW, Site
+from infill_lsp.bench.commits.site import CHANGED, NEW, EditSite
 from infill_lsp.text.edits import TextEdit, common_length
 
 Hunk = tuple[range, range]
@@ -21,9 +21,9 @@ _LEAST_SIMILARITY = 0.5
 _WORD = re.compile(r"\w+|.")
 
 
-def sites_of(old: str, new: str, hunks: Iterable[Hunk]) -> list[Site]:
+def sites_of(old: str, new: str, hunks: Iterable[Hunk]) -> list[EditSite]:
     """The first few sites. Both texts end with a line end."""
-    sites: list[Site] = []
+    sites: list[EditSite] = []
     keys = 0
     for site in all_sites(old, new, hunks):
         ends = (at for at, char in enumerate(site.wanted) if char == "\n")
@@ -35,7 +35,7 @@ def sites_of(old: str, new: str, hunks: Iterable[Hunk]) -> list[Site]:
     return sites
 
 
-def all_sites(old: str, new: str, hunks: Iterable[Hunk]) -> Iterator[Site]:
+def all_sites(old: str, new: str, hunks: Iterable[Hunk]) -> Iterator[EditSite]:
     old_lines, new_lines = old.split("\n"), new.split("\n")
     writer = _Writer(old)
     for removed, added in hunks:
@@ -75,7 +75,7 @@ class _Writer:
         self._document = document
         self._uncounted: list[TextEdit] = []
 
-    def sites(self, rows: Sequence[Row]) -> Iterator[Site]:
+    def sites(self, rows: Sequence[Row]) -> Iterator[EditSite]:
         rows = list(rows)
         while rows:
             old, new = rows[0]
@@ -88,7 +88,7 @@ class _Writer:
                 del rows[0]
                 yield from self._change(old, new, rows)
 
-    def _add(self, lines: list[str]) -> Iterator[Site]:
+    def _add(self, lines: list[str]) -> Iterator[EditSite]:
         """Blank lines around the new ones are made first."""
         while lines and not lines[0].strip():
             self._edit(self.offset, 0, f"{lines[0]}\n")
@@ -105,7 +105,7 @@ class _Writer:
         yield self._site(NEW, opening, len(indent), lines[0][len(indent) :], "", lines[1:])
         self.offset += len(blanks)
 
-    def _change(self, old: str, new: str, rows: list[Row]) -> Iterator[Site]:
+    def _change(self, old: str, new: str, rows: list[Row]) -> Iterator[EditSite]:
         """New lines right after a changed one are typed without a jump."""
         indent = _indentation(new)
         if _indentation(old) != indent:
@@ -126,13 +126,13 @@ class _Writer:
 
     def _site(
         self, kind: str, opening: TextEdit, column: int, part: str, right: str, lines: Sequence[str]
-    ) -> Site:
+    ) -> EditSite:
         opened, cursor = opening.applied_to(self._document), self.offset + column
         above, below = opened[:cursor], opened[cursor + len(right) :]
         following = "".join(f"\n{line}" for line in lines)
         stop = len(part + right + following)
         uncounted, self._uncounted = tuple(self._uncounted), []
-        site = Site(kind, uncounted, opening, above, part, right, following, below, stop)
+        site = EditSite(kind, uncounted, opening, above, part, right, following, below, stop)
         self._document, self.offset = site.document(stop), cursor + stop + 1
         return site
 

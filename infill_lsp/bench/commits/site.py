@@ -20,7 +20,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Site:
+class EditSite:
     """Progress at a site is a number `at`: how much of `wanted` stands left of the cursor."""
 
     kind: str

@@ -19,7 +19,7 @@ from infill_lsp.bench.commits.records import (
     Stroke,
     Wait,
 )
-from infill_lsp.bench.commits.site import Site, Suggestion
+from infill_lsp.bench.commits.site import EditSite, Suggestion
 from infill_lsp.text.edits import common_length
 
 _WORD_START = re.compile(r"\b\w")
@@ -38,7 +38,7 @@ class Pace:
     word: tuple[float, float] = 0.5, 1.5
     share_of_words: float = 1 / 7
 
-    def pause(self, site: Site, at: int, seed: str) -> float | None:
+    def pause(self, site: EditSite, at: int, seed: str) -> float | None:
         """Before the key at `at`. It depends on the place alone, not on how it was reached."""
         chance = random.Random(f"{seed} {at}")
         if site.wanted[site.next_key(at)] == "\n":
@@ -59,7 +59,7 @@ class Typist:
         self._waiting: list[tuple[Wait, float]] = []
         editor.on_shown = self._end_waits
 
-    async def type(self, sites: Sequence[Site], *, is_patient: bool = False) -> None:
+    async def type(self, sites: Sequence[EditSite], *, is_patient: bool = False) -> None:
         """A patient typist waits for each site's whole prompt, and for every answer."""
         await asyncio.sleep(0 if is_patient else self._pace.reading)
         for number, site in enumerate(sites):
@@ -83,7 +83,7 @@ class Typist:
             await asyncio.sleep(self._pace.key)
         self._editor.dismiss()
 
-    async def type_just_opened(self, site: Site) -> None:
+    async def type_just_opened(self, site: EditSite) -> None:
         """One line, with no pause and a few requests: each where the last suggestion ran out."""
         self._editor.jump(site.opening.start)
         self._open(site)
@@ -109,18 +109,18 @@ class Typist:
         self._editor.dismiss()
         self._record.foresights.append(Foresight(site.kind, len(site.part), foreseen))
 
-    def _jump_to(self, site: Site) -> None:
+    def _jump_to(self, site: EditSite) -> None:
         for edit in site.uncounted:
             self._editor.edit(edit, edit.start)
         self._editor.jump(site.opening.start)
 
-    def _open(self, site: Site) -> bool:
+    def _open(self, site: EditSite) -> bool:
         has_edit = bool(site.opening.text) or site.opening.start < site.opening.end
         if has_edit:
             self._editor.edit(site.opening, len(site.above))
         return has_edit
 
-    def _press(self, site: Site, number: int, at: int, *, is_after_pause: bool) -> int:
+    def _press(self, site: EditSite, number: int, at: int, *, is_after_pause: bool) -> int:
         """Accepts what is right, if that saves a key, and otherwise types. Returns the new `at`."""
         shown, key = self._editor.shown, site.next_key(at)
         taken, end = right_part(site, at, shown) if shown else (None, at)
@@ -156,7 +156,7 @@ class Typist:
         self._waiting.clear()
 
 
-def right_part(site: Site, at: int, shown: Suggestion) -> tuple[Suggestion | None, int]:
+def right_part(site: EditSite, at: int, shown: Suggestion) -> tuple[Suggestion | None, int]:
     """All of the suggestion, or else its first line, and how far that gets the typist."""
     first = _FIRST_LINE.findall(shown.text)[0]
     # The accept-line key replaces the closers only if that line types them again.

@@ -20,7 +20,7 @@ Row = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)
-class Case:
+class ChangedFile:
     repository: str
     commit: str
     file: str
@@ -34,7 +34,7 @@ def is_changed(row: Row) -> bool:
     return old is not None and new is not None and "".join(old.split()) != "".join(new.split())
 
 
-def sample_cases(folder: Path, count: int, seed: int) -> list[Case]:
+def sample_cases(folder: Path, count: int, seed: int) -> list[ChangedFile]:
     """One file of a commit at most. A smaller sample is the beginning of a larger one."""
     repository = Repository(folder)
     ids = repository.recent_commits(_RECENT_COMMITS)
@@ -42,7 +42,7 @@ def sample_cases(folder: Path, count: int, seed: int) -> list[Case]:
     return list(islice(filter(None, (_case(repository, id, seed) for id in ids)), count))
 
 
-def _case(repository: Repository, id: str, seed: int) -> Case | None:
+def _case(repository: Repository, id: str, seed: int) -> ChangedFile | None:
     files = repository.modified_files(id)
     random.Random(f"{seed} {id}").shuffle(files)
     for file in files if len(files) <= _MOST_FILES else ():
@@ -58,7 +58,7 @@ def _case(repository: Repository, id: str, seed: int) -> Case | None:
             continue
         rows = _rows(old.split("\n")[:-1], new.split("\n")[:-1], hunks)
         if sum(map(is_changed, rows)) >= FEWEST_CHANGED_LINES:
-            return Case(repository.root.name, id, file, language, tuple(rows))
+            return ChangedFile(repository.root.name, id, file, language, tuple(rows))
     return None
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from infill_lsp.bench.next_edits.cases import Case, is_changed, sample_cases
+from infill_lsp.bench.next_edits.cases import ChangedFile, is_changed, sample_cases
 from infill_lsp.bench.next_edits.replay import Replay
 from infill_lsp.next_edit.proposer import Proposer
 from infill_lsp.next_edit.repeats import Evidence
@@ -24,7 +24,7 @@ _PENALTY, _ROUNDS = 1.0, 25
 Sample = tuple[Evidence, bool]
 
 
-def samples_of(case: Case) -> Iterator[Sample]:
+def samples_of(case: ChangedFile) -> Iterator[Sample]:
     replay, proposer = Replay(case), Proposer(Workspace())
     snapshot = Snapshot(replay.text, "file", language=case.language)
     # Always from the top, it would learn that nothing above the cursor is ever wanted.

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import accumulate, takewhile
 
-from infill_lsp.bench.next_edits.cases import Case
+from infill_lsp.bench.next_edits.cases import ChangedFile
 from infill_lsp.next_edit.tokens import TOKEN
 from infill_lsp.text.edits import TextEdit, edit_between
 
@@ -12,7 +12,7 @@ Lines = dict[int, str | None]
 
 
 class Replay:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: ChangedFile) -> None:
         self.now = [old for old, _ in case.rows]
         self.final = [new for _, new in case.rows]
         self._index()

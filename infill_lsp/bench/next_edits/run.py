@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from infill_lsp.bench.next_edits.cases import Case, is_changed
+from infill_lsp.bench.next_edits.cases import ChangedFile, is_changed
 from infill_lsp.bench.next_edits.replay import Lines, Replay
 from infill_lsp.next_edit.proposal import Needs
 from infill_lsp.next_edit.service import NextEdits
@@ -32,7 +32,7 @@ class Result:
     shown: list[Shown] = field(default_factory=list)
 
 
-async def run_case(case: Case, session: Session, next_edits: NextEdits) -> Result:
+async def run_case(case: ChangedFile, session: Session, next_edits: NextEdits) -> Result:
     replay, key = Replay(case), f"{case.commit}:{case.file}"
     changed = {row for row, pair in enumerate(case.rows) if is_changed(pair)}
     changed.remove(min(changed))

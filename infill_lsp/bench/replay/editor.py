@@ -17,14 +17,14 @@ from infill_lsp.bench.client import (
     position,
     span,
 )
-from infill_lsp.bench.replay.side import Answer
+from infill_lsp.bench.replay.side import SideAnswer
 from infill_lsp.session.power import may_work_ahead
 from infill_lsp.settings import Settings
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import edit_between
 
 
-class Editor:
+class ServerSide:
     def __init__(self, client: Client, settings: Settings) -> None:
         self._client = client
         self._settings = settings
@@ -46,15 +46,15 @@ class Editor:
         self._texts[cursor.key] = cursor.text
         self._place = {"textDocument": document, "position": position(cursor.text, cursor.offset)}
 
-    async def ask(self, cursor: Cursor) -> Answer:
+    async def ask(self, cursor: Cursor) -> SideAnswer:
         self.show(cursor)
         return await self.ask_again()
 
-    async def ask_again(self) -> Answer:
+    async def ask_again(self) -> SideAnswer:
         asked = {**self._place, "context": AUTOMATIC}
         items = await self._client.request("textDocument/inlineCompletion", asked)
         text = items[0]["insertText"] if items else ""
-        return Answer(text, self._outcome["evaluatedTokens"], self._outcome["engineMs"])
+        return SideAnswer(text, self._outcome["evaluatedTokens"], self._outcome["engineMs"])
 
     async def rest(self) -> None:
         if self._settings.engine in PREPARING_ENGINES and may_work_ahead(self._settings):
@@ -65,9 +65,9 @@ class Editor:
 
 
 @asynccontextmanager
-async def open_editor(settings: Settings, roots: Sequence[Path]) -> AsyncIterator[Editor]:
+async def open_editor(settings: Settings, roots: Sequence[Path]) -> AsyncIterator[ServerSide]:
     async with open_client(asdict(settings), roots) as client:
-        yield Editor(client, settings)
+        yield ServerSide(client, settings)
 
 
 def _change(old: str, new: str) -> Params:

@@ -12,7 +12,7 @@ from infill_lsp.bench.plugin import Plugin
 from infill_lsp.bench.replay.editor import open_editor
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.bench.replay.side import BASELINE, OURS
-from infill_lsp.bench.replay.typist import CASES, THROUGH, Record, Sample, Typist
+from infill_lsp.bench.replay.typist import CASES, THROUGH, EpisodeTypist, TimedAnswer, TypingRecord
 from infill_lsp.engines.opening import Chosen
 from infill_lsp.settings import Settings
 
@@ -44,14 +44,14 @@ async def measure_ours(
     episodes: Sequence[Episode], settings: Settings, typists: int, advance: Callable[[], None]
 ) -> Figures:
     """Each typist has a language server and some of the episodes, and all type at once."""
-    roots, record = sorted({episode.root for episode in episodes}), Record()
+    roots, record = sorted({episode.root for episode in episodes}), TypingRecord()
     async with AsyncExitStack() as stack:
         editors = [
             await stack.enter_async_context(open_editor(settings, roots)) for _ in range(typists)
         ]
         await asyncio.gather(
             *(
-                Typist(editor, record).replay(episodes[index::typists], advance)
+                EpisodeTypist(editor, record).replay(episodes[index::typists], advance)
                 for index, editor in enumerate(editors)
             )
         )
@@ -65,15 +65,15 @@ async def measure_baseline(
     seed: int,
     advance: Callable[[], None],
 ) -> Figures:
-    engine, record = await start_baseline(model.profile, settings, gpu=model.gpu), Record()
+    engine, record = await start_baseline(model.profile, settings, gpu=model.gpu), TypingRecord()
     try:
-        await Typist(Plugin(engine, seed), record).replay(episodes, advance)
+        await EpisodeTypist(Plugin(engine, seed), record).replay(episodes, advance)
     finally:
         engine.stop()
     return figures_of(record)
 
 
-def figures_of(record: Record) -> Figures:
+def figures_of(record: TypingRecord) -> Figures:
     characters = record.characters
     return Figures(
         {case: _waits(record.samples[case]) for case in CASES if record.samples[case]},
@@ -95,7 +95,7 @@ def times_quicker(figures: Mapping[str, Figures]) -> dict[str, float]:
     }
 
 
-def _waits(samples: Sequence[Sample]) -> Waits:
+def _waits(samples: Sequence[TimedAnswer]) -> Waits:
     waits = [sample.wait_ms for sample in samples]
     tokens = [sample.answer.tokens for sample in samples]
     overheads = [sample.wait_ms - sample.answer.engine_ms for sample in samples]

@@ -11,14 +11,14 @@ OURS, BASELINE = "infill", "baseline"
 
 
 @dataclass(frozen=True)
-class Answer:
+class SideAnswer:
     text: str
     tokens: int = 0
     engine_ms: float = 0
 
 
 class Side(Protocol):
-    async def ask(self, cursor: Cursor) -> Answer:
+    async def ask(self, cursor: Cursor) -> SideAnswer:
         """The document now has this text; what is suggested at its cursor?"""
         ...
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
-from infill_lsp.bench.replay.editor import Editor, open_editor
+from infill_lsp.bench.replay.editor import ServerSide, open_editor
 from infill_lsp.bench.replay.episodes import Episode
 from infill_lsp.settings import Settings
 from infill_lsp.text.cursor import Cursor
@@ -79,7 +79,7 @@ def _keys(path: Path, lines: Sequence[str]) -> Iterator[Cursor]:
         before += key
 
 
-async def _time_keys(editor: Editor, keys: Iterator[Cursor]) -> tuple[list[float], list[float]]:
+async def _time_keys(editor: ServerSide, keys: Iterator[Cursor]) -> tuple[list[float], list[float]]:
     overheads: list[float] = []
     cached: list[float] = []
     for cursor in keys:
@@ -93,14 +93,14 @@ async def _time_keys(editor: Editor, keys: Iterator[Cursor]) -> tuple[list[float
     return overheads, cached
 
 
-async def _edit(editor: Editor, cursor: Cursor, *, waits: bool) -> None:
+async def _edit(editor: ServerSide, cursor: Cursor, *, waits: bool) -> None:
     request = asyncio.create_task(editor.ask(cursor))
     await asyncio.wait([request], timeout=None if waits else 0.002)
     if not request.cancel():
         request.result()
 
 
-def _memory(editor: Editor) -> dict[str, int]:
+def _memory(editor: ServerSide) -> dict[str, int]:
     return {name: process.memory_info().rss for name, process in editor.processes().items()}
 
 

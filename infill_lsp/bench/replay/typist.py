@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from infill_lsp.bench.replay.episodes import Episode
-from infill_lsp.bench.replay.side import Answer, Side
+from infill_lsp.bench.replay.side import Side, SideAnswer
 from infill_lsp.text.cursor import Cursor
 
 KEY_SECONDS, PAUSE_SECONDS = 0.15, 1.0
@@ -26,22 +26,22 @@ FIRST, NEXT_LINE, LEAVES, UNAIDED, THROUGH, BACKSPACE, MOVE, JUMP, RETURN = CASE
 
 
 @dataclass(frozen=True)
-class Sample:
+class TimedAnswer:
     wait_ms: float
-    answer: Answer
+    answer: SideAnswer
 
 
 @dataclass
-class Record:
-    samples: dict[str, list[Sample]] = field(default_factory=lambda: defaultdict(list))
+class TypingRecord:
+    samples: dict[str, list[TimedAnswer]] = field(default_factory=lambda: defaultdict(list))
     characters: Counter[str] = field(default_factory=Counter)
     real_time_seconds: float = 0
     real_time_cpu_seconds: float = 0
     memory: dict[str, int] = field(default_factory=dict)
 
 
-class Typist:
-    def __init__(self, side: Side, record: Record) -> None:
+class EpisodeTypist:
+    def __init__(self, side: Side, record: TypingRecord) -> None:
         self.record = record
         self._side = side
 
@@ -61,7 +61,9 @@ class Typist:
         await asyncio.sleep(pause)
         started = time.perf_counter()
         answer = await self._side.ask(cursor)
-        self.record.samples[case].append(Sample((time.perf_counter() - started) * 1000, answer))
+        self.record.samples[case].append(
+            TimedAnswer((time.perf_counter() - started) * 1000, answer)
+        )
         return answer.text
 
     async def _answer_within(self, cursor: Cursor, pause: float) -> str:

@@ -23,7 +23,7 @@ _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True)
-class Found:
+class Discovered:
     name: str
     path: Path
     store: str
@@ -37,20 +37,20 @@ class Found:
         return not entry.name.startswith(HUB_PREFIX) and self.path.name == entry.file
 
 
-def discover(local_folder: Path | None = None) -> Iterator[Found]:
+def discover(local_folder: Path | None = None) -> Iterator[Discovered]:
     """Lazily, and ours first: a caller that finds its model early reads no other folder."""
     for name, path in _ggufs(models_folder()):
         if path.is_relative_to(storage.hub_folder()):
-            yield Found(HUB_PREFIX + name.partition("/")[2], path, "infill")
+            yield Discovered(HUB_PREFIX + name.partition("/")[2], path, "infill")
         else:
-            yield Found(name.removesuffix(".gguf"), path, "infill")
+            yield Discovered(name.removesuffix(".gguf"), path, "infill")
     yield from _hub_cache(hub_settings.cache_folder(), "Hugging Face cache")
     yield from _llama_cpp()
     yield from _lm_studio()
     yield from _ollama()
     if local_folder:
         for name, path in _ggufs(local_folder.absolute()):
-            yield Found(name.removesuffix(".gguf"), path, "./models")
+            yield Discovered(name.removesuffix(".gguf"), path, "./models")
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:
@@ -70,7 +70,7 @@ def _ggufs(folder: Path) -> Iterator[tuple[str, Path]]:
             yield name, path
 
 
-def _hub_cache(folder: Path, store_name: str) -> Iterator[Found]:
+def _hub_cache(folder: Path, store_name: str) -> Iterator[Discovered]:
     with suppress(OSError):
         for repo_folder in sorted(folder.glob("models--*")):
             repo = repo_folder.name.removeprefix("models--").replace("--", "/")
@@ -80,29 +80,29 @@ def _hub_cache(folder: Path, store_name: str) -> Iterator[Found]:
             snapshots = sorted(repo_folder.glob("snapshots/*"))
             for snapshot in sorted(snapshots, key=lambda path: path.name != current):
                 for name, path in _ggufs(snapshot):
-                    yield Found(f"{HUB_PREFIX}{repo}/{name}", path, store_name)
+                    yield Discovered(f"{HUB_PREFIX}{repo}/{name}", path, store_name)
 
 
-def _llama_cpp() -> Iterator[Found]:
+def _llama_cpp() -> Iterator[Discovered]:
     """New builds use the hub's layout; older ones wrote `owner_repo_file.gguf`."""
     folder = folder_from("LLAMA_CACHE") or platformdirs.user_cache_path() / "llama.cpp"
     yield from _hub_cache(folder, "llama.cpp")
     for name, path in _ggufs(folder):
         if not name.startswith("models--"):
-            yield Found(f"llama.cpp:{name.removesuffix('.gguf')}", path, "llama.cpp")
+            yield Discovered(f"llama.cpp:{name.removesuffix('.gguf')}", path, "llama.cpp")
 
 
-def _lm_studio() -> Iterator[Found]:
+def _lm_studio() -> Iterator[Discovered]:
     for home in (Path.home() / ".lmstudio", Path.home() / ".cache" / "lm-studio"):
         folder = home / "models"
         with suppress(*_UNREADABLE):
             chosen = Path(json.loads((home / "settings.json").read_bytes())["downloadsFolder"])
             folder = chosen if chosen.is_absolute() else folder
         for name, path in _ggufs(folder):
-            yield Found(f"lmstudio:{name}", path, "LM Studio")
+            yield Discovered(f"lmstudio:{name}", path, "LM Studio")
 
 
-def _ollama() -> Iterator[Found]:
+def _ollama() -> Iterator[Discovered]:
     chosen = folder_from("OLLAMA_MODELS")
     for folder in [chosen] if chosen else [Path.home() / ".ollama" / "models", _SYSTEM_OLLAMA]:
         for layout, registry in _OLLAMA_LAYOUTS.items():
@@ -110,7 +110,7 @@ def _ollama() -> Iterator[Found]:
                 short = name.removeprefix(registry).removeprefix("library/")
                 model, _, tag = short.rpartition("/")
                 if blob := _ollama_weights(manifest, folder / "blobs"):
-                    yield Found(f"ollama:{model}:{tag}", blob, "Ollama")
+                    yield Discovered(f"ollama:{model}:{tag}", blob, "Ollama")
 
 
 def _ollama_weights(manifest: Path, blobs: Path, *, follow: bool = True) -> Path | None:

@@ -17,7 +17,7 @@ from infill_lsp.model.store.catalogue import (
     entry_named,
     starter_entry,
 )
-from infill_lsp.model.store.discover import Found, discover
+from infill_lsp.model.store.discover import Discovered, discover
 
 __all__ = [
     "Listed",
@@ -169,9 +169,9 @@ def _find_entry(entry: Entry, local_folder: Path | None = None) -> Located | Non
     return _located(copy.path, entry.name) if copy else None
 
 
-def _copy_of(entry: Entry, on_disk: Iterable[Found]) -> Found | None:
+def _copy_of(entry: Entry, on_disk: Iterable[Discovered]) -> Discovered | None:
     if is_whole(path := storage.stored_path(entry)):
-        return Found(entry.name, path, "infill")
+        return Discovered(entry.name, path, "infill")
     return next((found for found in on_disk if found.is_copy_of(entry)), None)
 
 
@@ -214,7 +214,7 @@ def _located(path: Path, name: str) -> Located:
     return Located(path, name)
 
 
-def _listed(found: Found) -> Listed:
+def _listed(found: Discovered) -> Listed:
     size = sum(part.stat().st_size for part in parts(found.path))
     description = f"{format_size(size)}, on disk ({found.store})"
     return Listed(found.name, description, found.path, size, None, found.store)
