@@ -13,7 +13,7 @@ from infill_lsp.errors import InfillError
 from infill_lsp.settings import Settings
 
 if TYPE_CHECKING:
-    pass
+    from infill_lsp.bench.next_edits.cases import ChangedFile
 
 _ROWS = {
     "files": ("files", "d"),
