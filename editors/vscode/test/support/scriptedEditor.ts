@@ -2,6 +2,11 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { Editor } from "./editor.ts";
 
+interface Request {
+  position: { character: number };
+  context: { triggerKind: number };
+}
+
 /** An editor whose language server is scriptedServer.ts. */
 export class ScriptedEditor extends Editor {
   readonly #transcript = path.join(this.host.root, "messages.jsonl");
@@ -25,9 +30,10 @@ export class ScriptedEditor extends Editor {
     return messages.filter((message) => message.method === method).map(({ params }) => params);
   }
 
-  /** The requests for suggestions. */
-  requests(): { position: { character: number }; context: { triggerKind: number } }[] {
-    return this.received("textDocument/inlineCompletion");
+  /** The requests for suggestions, less the one that may come late from `clear`. */
+  requests(): Request[] {
+    const all = this.received<Request>("textDocument/inlineCompletion");
+    return all.filter(({ position }) => position.character > 0);
   }
 
   async typesAndSees(text: string, ghost: string): Promise<void> {
