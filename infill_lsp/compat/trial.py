@@ -68,7 +68,9 @@ class _Examiner:
         for probe in self._probes:
             if probe.skill == SUFFIX and not profile.can_infill:
                 continue
-            prompt, _ = await build_prompt(probe.cursor, form, Surroundings(probe.file))
+            # Only a family's own form for a path is on trial, and not a comment of ours.
+            path = probe.file if profile.family.single_file else ""
+            prompt, _ = await build_prompt(probe.cursor, form, Surroundings(path))
             reply, stopped = await self._generate(profile, prompt)
             leaked = next((marker for marker in self._markers if marker in reply), None)
             right = probe.accepts(reply)

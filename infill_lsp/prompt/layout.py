@@ -65,19 +65,18 @@ def _parts(
 ) -> Iterator[tuple[str | None, str | int]]:
     family, here = profile.family, _path_fields(surroundings.path)
     if surroundings.path:
-        has_files = bool(surroundings.snippets and family.other_file)
-        if has_files:
+        if surroundings.snippets and family.other_file:
             yield from _fill(profile, family.repository, {"repository": surroundings.repository})
             for snippet in surroundings.snippets:
                 fields = {**_path_fields(snippet.path), "text": snippet.text}
                 yield from _fill(profile, family.other_file, fields)
-        if family.single_file and not has_files:
-            yield from _fill(profile, family.single_file, here)
-        elif family.this_file:
             yield from _fill(profile, family.this_file, here)
             heading = _fill(profile, family.prefix_heading, here)
             prefix = "".join(str(part) for _, part in heading) + prefix
+        elif family.single_file:
+            yield from _fill(profile, family.single_file, here)
         else:
+            # Not the heading of the multi-file form: after that, Qwen Instruct ignores the suffix.
             prefix = f"{here['path_comment']}\n{prefix}"
         if not family.other_file:
             # The family has no form for other files, so they are quoted as a person would.

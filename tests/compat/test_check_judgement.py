@@ -42,10 +42,6 @@ class Pupil(Engine):
             suf, mid = prompt.index(VOCAB["<fim_suffix>"]), prompt.index(VOCAB["<fim_middle>"])
             above, below = text(prompt[:suf]), text(prompt[suf:mid])
             typed = text(prompt[mid:]) + constraint.text
-        # The first line names the file.
-        above, typed = (
-            (above.partition("\n")[2], typed) if below else ("", typed.partition("\n")[2])
-        )
         probe = next(
             probe
             for probe in PROBES

@@ -62,14 +62,14 @@ FAMILIES = {
     "qwen-coder": Facts(
         lambda fixture: read_vocab(fixture("test_model")),
         {151659, 151660, 151661, 151662, 151663, 151664, 151643, 151645},
-        [151664, "src/f.py\n", 151659, P, 151661, S, 151660],
+        [151659, P, 151661, S, 151660],
         [151663, "demo\n", 151664, "a.py\nA = 1\n\n", 151664, "b.py\nB\n\n",
          151664, "src/f.py\n", 151659, P, 151661, S, 151660],
     ),
     "starcoder2": Facts(
         real("starcoder2"),
         {0, 1, 2, 3, 4, 5, 6},
-        [6, 1, "src/f.py\n" + P, 3, S, 2],
+        [1, P, 3, S, 2],
         [5, "demo", 6, "a.py\nA = 1\n", 6, "b.py\nB\n", 6, 1, "src/f.py\n" + P, 3, S, 2],
     ),
     "starcoder": Facts(real("refact"), {0, 1, 2, 3, 4}, [1, P, 3, S, 2]),
@@ -82,7 +82,7 @@ FAMILIES = {
     "deepseek-coder": Facts(
         real("deepseek-coder"),
         {32014, 32015, 32016, 32017, 32021},
-        [32013, "# src/f.py\n", 32016, P, 32015, S, 32017],
+        [32013, 32016, P, 32015, S, 32017],
         [32013, "# a.py\nA = 1\n\n# b.py\nB\n\n# src/f.py\n", 32016, P, 32015, S, 32017],
     ),
     "santacoder": Facts(
@@ -147,18 +147,19 @@ async def expand(layout, vocab, engine):
 
 
 def layouts(facts):
-    """A family with no form for paths and other files is told of them in comments."""
-    if facts.in_project:
-        return (ALONE, facts.alone), (IN_PROJECT, facts.in_project)
+    """A family with no form for a path, or for other files, is told of them in comments."""
     if any(isinstance(part, list) for part in facts.alone):
-        return ((Surroundings(), facts.alone),)
+        return [(Surroundings(), facts.alone)]
+
+    def told(comments):
+        return [
+            p.replace("def", f"{comments}def") if isinstance(p, str) else p for p in facts.alone
+        ]
+
     path, files = "# src/f.py\n", "# From a.py:\n# A = 1\n\n# From b.py:\n# B\n\n"
     return [
-        (
-            around,
-            [p.replace("def f", f"{told}def f") if isinstance(p, str) else p for p in facts.alone],
-        )
-        for around, told in ((ALONE, path), (IN_PROJECT, files + path))
+        (ALONE, facts.alone if "src/f.py\n" in facts.alone else told(path)),
+        (IN_PROJECT, facts.in_project or told(files + path)),
     ]
 
 

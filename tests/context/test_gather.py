@@ -22,11 +22,7 @@ async def context_for(root, buffer, name="main.py", open_files=(), **settings):
     pipeline = scripted_session(**{"context_tokens": 2000, **settings})
     cursor = cursor_in(buffer, name, root)
     await pipeline.prefill(cursor, open_files)
-    return (
-        text_of((await pipeline.prompt(cursor)).tokens)
-        .partition("<|fim_prefix|>")[0]
-        .removeprefix(f"<|file_sep|>{name}\n")
-    )
+    return text_of((await pipeline.prompt(cursor)).tokens).partition("<|fim_prefix|>")[0]
 
 
 async def test_similar_code_comes_in_the_familys_layout_with_real_paths(tmp_path):

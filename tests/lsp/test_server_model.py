@@ -78,8 +78,8 @@ def test_characters_cut_by_the_token_limit_are_whole(client):
 
 def test_crlf_gives_the_same_prompt(client):
     text = "def sign(a):\n    if a < 0:\n        ▮\n    return 1\n"
-    (with_lf,) = client.open(text).items()
-    assert client.open(text.replace("\n", "\r\n")).items() == [with_lf]
+    (with_lf,) = client.open(text, "file:///lf/sign.py").items()
+    assert client.open(text.replace("\n", "\r\n"), "file:///crlf/sign.py").items() == [with_lf]
     assert client.outcome["evaluatedTokens"] == 1
 
 

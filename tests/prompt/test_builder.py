@@ -21,7 +21,7 @@ LONG = [f"value_{number} = {number}\n" for number in range(2000)]
 
 async def spelled(pipeline, buffer):
     prompt = await pipeline.prompt(cursor_in(buffer))
-    return text_of(prompt.tokens).removeprefix("<|file_sep|>a.py\n") + prompt.constraint.text
+    return text_of(prompt.tokens).replace("# a.py\n", "", 1) + prompt.constraint.text
 
 
 async def test_typing_goes_after_the_middle_marker_across_lines_and_pairs():
