@@ -9,8 +9,6 @@ import pytest
 from support.command import assert_one_line, infill
 
 INFILL = Path(sys.executable).with_name("infill")
-# A process that a shell started in the background inherits a deaf ear for it.
-HEARS_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
 CTRL_C_WHILE_IMPORTING = """
 import signal, sys
 sys.addaudithook(
@@ -20,7 +18,7 @@ sys.addaudithook(
 
 
 def test_ctrl_c_at_the_start_is_quiet(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(HEARS_CTRL_C + CTRL_C_WHILE_IMPORTING)
+    (tmp_path / "sitecustomize.py").write_text(CTRL_C_WHILE_IMPORTING)
     done = infill("--help", env={"PYTHONPATH": str(tmp_path)})
     assert (done.returncode, done.stderr) == (130, "")
 

@@ -137,7 +137,7 @@ def test_no_suggestions_in_secret_or_ignored_files(client, tmp_path, name):
 
 
 def test_bad_messages_get_a_reply_and_no_source_is_logged(client):
-    buffer = client.open("my_secret_name = \0\n▮")
+    buffer = client.open("my_secret_name = \0\n▮", "file:///project/a.txt", "plaintext")
     bad = client.request("textDocument/inlineCompletion", textDocument="my_secret_name")
     assert client.reply_to(bad)["error"]["code"] == -32602
     client.notify("textDocument/didChange", textDocument="my_secret_name")
