@@ -119,8 +119,9 @@ ${install}
     assert.match(wheel, /\/extensions\/\S+\/infill_lsp-\S+\.whl$/);
     assert.ok(fs.existsSync(wheel));
 
-    // A progress notice stays for a moment after its work has ended.
-    await editor.notification("installing the server").waitFor({ state: "hidden" });
+    // Each earlier install's progress notice stays for a moment after its work has ended.
+    const notices = editor.notification("installing the server");
+    await eventually(async () => assert.equal(await notices.count(), 0));
     writeUv("echo Downloading; exec /bin/sleep 600");
     await editor.run("Infill: Install Server");
     await eventually(() => assert.match(host.log(), /Downloading\n/));
