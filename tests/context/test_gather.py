@@ -4,25 +4,13 @@ import asyncio
 
 import pytest
 from support.lsp_client import Client
-from support.scripted import VOCAB, cursor_in, open_file, scripted_session, text_of
+from support.scripted import VOCAB, context_for, cursor_in, open_file, scripted_session, text_of
+from support.sitting import write
 from support.tiny import write_model
 
 FILLER = "".join(f"        n{number} = {number}\n" for number in range(200))
 TAXES = "rate = lookup_rate(region)\ntotal = apply_rate(rate, SENTINEL)\n"
 ASKING = "rate = lookup_rate(region)\n▮\n"
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
-async def context_for(root, buffer, name="main.py", open_files=(), **settings):
-    pipeline = scripted_session(**{"context_tokens": 2000, **settings})
-    cursor = cursor_in(buffer, name, root)
-    await pipeline.prefill(cursor, open_files)
-    return text_of((await pipeline.prompt(cursor)).tokens).partition("<|fim_prefix|>")[0]
 
 
 async def test_similar_code_comes_in_the_familys_layout_with_real_paths(tmp_path):

@@ -33,7 +33,7 @@ def test_an_untitled_buffer_is_named_for_its_language(remote):
 
 def test_a_notebooks_cells_are_one_text_in_their_order(remote):
     server, client = remote
-    uris = [f"vscode-notebook-cell:/work/a.ipynb#{name}" for name in "abcd"]
+    uris = [f"vscode-notebook-cell:/project/a.ipynb#{name}" for name in "abcd"]
     client.open("below = 3▮", uris[2])
     client.open("above = 1▮", uris[0])
     client.open("# Prose▮", uris[3], "markdown")

@@ -98,6 +98,13 @@ def open_file(path, text, edited_line=None):
     return snapshot.edited(TextEdit(offset, offset, ""))
 
 
+async def context_for(root, buffer, name="main.py", open_files=(), **settings):
+    pipeline = scripted_session(**{"context_tokens": 2000, **settings})
+    cursor = cursor_in(buffer, name, root)
+    await pipeline.prefill(cursor, open_files)
+    return text_of((await pipeline.prompt(cursor)).tokens).partition("<|fim_prefix|>")[0]
+
+
 def accept(cursor, completion):
     text, offset = cursor.text, cursor.offset
     return text[:offset] + completion.text + text[offset + completion.replace :]

@@ -1,26 +1,14 @@
 """What never reaches a prompt."""
 
 import pytest
-from support.scripted import cursor_in, open_file, scripted_session, text_of
+from support.scripted import context_for, cursor_in, open_file, scripted_session, text_of
+from support.sitting import write
 
 from infill_lsp.workspace import index
 from infill_lsp.workspace.workspace import Workspace
 
 TAXES = "rate = lookup_rate(region)\ntotal = apply_rate(rate, SENTINEL)\n"
 ASKING = "rate = lookup_rate(region)\n▮\n"
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
-async def context_for(root, buffer, name="main.py", open_files=(), **settings):
-    pipeline = scripted_session(**{"context_tokens": 2000, **settings})
-    cursor = cursor_in(buffer, name, root)
-    await pipeline.prefill(cursor, open_files)
-    return text_of((await pipeline.prompt(cursor)).tokens).partition("<|fim_prefix|>")[0]
 
 
 @pytest.mark.parametrize(
