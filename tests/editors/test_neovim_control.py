@@ -1,25 +1,11 @@
 """Options, :Infill, status and health, against the scripted server."""
 
 import pytest
-from neovim.driver import SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import SCRIPTED_SERVER, Script
 
 pytestmark = pytest.mark.editor
 
 DID_OPEN = "textDocument/didOpen"
-
-
-@pytest.fixture
-def nvim(tmp_path):
-    with Neovim(tmp_path) as nvim:
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    nvim.setup(cmd=SCRIPTED_SERVER)
-    nvim.open("a.py")
-    nvim.type("<Esc>")
-    return Script(nvim)
 
 
 def health(nvim):
@@ -82,7 +68,7 @@ def test_wrong_commands_are_explained(nvim):
     ]
 
 
-def test_commands_are_confirmed(nvim, server):
+def test_commands_are_confirmed(nvim, running):
     nvim.command("set filetype=homemade")
     confirmations = {
         "restart": "Restarting the server.",
@@ -107,31 +93,31 @@ def test_the_command_completes(nvim):
     assert "python" in nvim.lua(complete, "Infill disable pyt")
 
 
-def test_only_real_files_reach_the_server(nvim, server):
+def test_only_real_files_reach_the_server(nvim, running):
     for command in ["enew", "help", "new s | set buftype=nofile", "new plugin://x", "new ++bin b"]:
         nvim.command(command)
         assert not nvim.is_attached
     nvim.command("new")
     nvim.command("write named.txt")
-    opened = {item["params"]["textDocument"]["uri"] for item in server.received(DID_OPEN)}
+    opened = {item["params"]["textDocument"]["uri"] for item in running.received(DID_OPEN)}
     assert opened == {(nvim.home / name).as_uri() for name in ["a.py", "named.txt"]}
 
 
-def test_a_reloaded_file_is_served_again_by_the_same_server(nvim, server):
+def test_a_reloaded_file_is_served_again_by_the_same_server(nvim, running):
     nvim.command("edit!")
     nvim.type("i")
-    server.reply("again")
+    running.reply("again")
     assert nvim.screen == "again"
     assert nvim.lua("return #vim.lsp.get_clients()") == 1
 
 
-def test_each_project_is_announced_once(nvim, server):
+def test_each_project_is_announced_once(nvim, running):
     projects = [nvim.home / "one", nvim.home / "two"]
     for project in projects:
         (project / ".git").mkdir(parents=True)
     for name in ["one/a.py", "two/a.py", "one/b.py"]:
         nvim.command(f"edit {name}")
-    changes = server.received("workspace/didChangeWorkspaceFolders")
+    changes = running.received("workspace/didChangeWorkspaceFolders")
     added = [folder["uri"] for item in changes for folder in item["params"]["event"]["added"]]
     assert added[-2:] == [project.as_uri() for project in projects]
     assert len(added) == len(set(added))
@@ -149,7 +135,7 @@ def test_filetypes_are_switched_by_option_and_by_command(nvim):
     assert not nvim.is_attached
 
 
-def test_disabling_stops_the_server_and_enabling_starts_it(nvim, server):
+def test_disabling_stops_the_server_and_enabling_starts_it(nvim, running):
     nvim.command("Infill disable")
     nvim.wait(lambda: nvim.lua("return #vim.lsp.get_clients() == 0"))
     assert nvim.statusline == "infill: off"
@@ -158,30 +144,30 @@ def test_disabling_stops_the_server_and_enabling_starts_it(nvim, server):
     assert nvim.messages == ["infill: Suggestions are off.", "infill: Suggestions are on."]
 
 
-def test_status_shows_download_load_model_wait_and_reason(nvim, server):
-    server.notify("infill/status", state="downloading", message="Downloading 40%", model=None)
+def test_status_shows_download_load_model_wait_and_reason(nvim, running):
+    running.notify("infill/status", state="downloading", message="Downloading 40%", model=None)
     assert nvim.statusline == "infill: Downloading 40%"
-    server.notify("infill/status", state="loading", message="Loading", model="qwen")
+    running.notify("infill/status", state="loading", message="Loading", model="qwen")
     assert nvim.statusline == "infill: loading"
-    server.notify("infill/status", state="ready", message="Ready", model="qwen")
-    server.notify("infill/outcome", waitMs=412.4, evaluatedTokens=1, reason=None)
+    running.notify("infill/status", state="ready", message="Ready", model="qwen")
+    running.notify("infill/outcome", waitMs=412.4, evaluatedTokens=1, reason=None)
     assert nvim.statusline == "infill: qwen, 412 ms"
-    server.notify("infill/outcome", waitMs=90, evaluatedTokens=1, reason="unsure")
+    running.notify("infill/outcome", waitMs=90, evaluatedTokens=1, reason="unsure")
     assert nvim.statusline == "infill: qwen, 90 ms, unsure"
     assert "Last wait: 90 ms\nLast request: the model was unsure (a.py)" in nvim.command("Infill")
     assert "Model: qwen" in health(nvim)
 
 
-def test_a_cached_answer_keeps_the_last_real_wait(nvim, server):
-    server.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
-    server.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason=None)
+def test_a_cached_answer_keeps_the_last_real_wait(nvim, running):
+    running.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
+    running.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason=None)
     assert nvim.statusline == "infill: scripted, 412 ms"
 
 
-def test_a_reason_shows_only_in_its_file(nvim, server):
+def test_a_reason_shows_only_in_its_file(nvim, running):
     nvim.open(".env")
-    server.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason="excluded")
-    server.reply()
+    running.notify("infill/outcome", waitMs=0, evaluatedTokens=0, reason="excluded")
+    running.reply()
     assert nvim.statusline == "infill: scripted, excluded"
     nvim.type("<Esc>")
     nvim.command("edit a.py")
@@ -192,29 +178,29 @@ def test_a_reason_shows_only_in_its_file(nvim, server):
     ("command", "idle"),
     [("auto", "scripted"), ("manual", "scripted, manual"), ("snooze", "snoozed")],
 )
-def test_a_pending_request_shows_as_busy(nvim, server, command, idle):
+def test_a_pending_request_shows_as_busy(nvim, running, command, idle):
     nvim.command(f"Infill {command}")
-    for end_the_wait in [server.reply, lambda: nvim.type("<Esc>")]:
+    for end_the_wait in [running.reply, lambda: nvim.type("<Esc>")]:
         nvim.type("<Esc>i<M-Bslash>")
         assert nvim.statusline == f"infill: {idle}, busy"
         end_the_wait()
         assert nvim.statusline == f"infill: {idle}"
 
 
-def test_the_state_is_said_once(nvim, server):
+def test_the_state_is_said_once(nvim, running):
     message = "tiny is ready (cannot see below the cursor)"
-    server.notify("infill/status", state="ready", message=message, model="tiny")
+    running.notify("infill/status", state="ready", message=message, model="tiny")
     assert f"Server: {message}\n" in nvim.command("Infill")
     assert f"Server: {message}\n" in health(nvim)
 
 
-def test_notices_wait_for_normal_mode_and_raise_no_prompt(nvim, server):
+def test_notices_wait_for_normal_mode_and_raise_no_prompt(nvim, running):
     notices = {2: "A warning\nof two lines. " * 9 + "End.", 3: "モデル cannot see. " * 9 + "End."}
     nvim.lua("require('probe').attach_ui()")
     nvim.wait(lambda: nvim.lua("return #vim.api.nvim_list_uis() > 0"))
     nvim.type("i")
     for kind, message in notices.items():
-        server.notify("window/showMessage", type=kind, message=message)
+        running.notify("window/showMessage", type=kind, message=message)
     nvim.type("a<CR>b")
     assert nvim.messages == []
     nvim.type("<Esc>")
@@ -227,33 +213,33 @@ def test_notices_wait_for_normal_mode_and_raise_no_prompt(nvim, server):
     assert notices[3] in health(nvim)
 
 
-def test_an_error_waits_for_normal_mode_and_is_shown_whole(nvim, server):
+def test_an_error_waits_for_normal_mode_and_is_shown_whole(nvim, running):
     message = "The model is broken. " * 9
     nvim.type("i")
-    server.notify("window/showMessage", type=1, message=message)
+    running.notify("window/showMessage", type=1, message=message)
     nvim.type("<C-o>")
     assert nvim.messages == []
     nvim.type("0<C-c>")
     assert nvim.messages == [f"infill: {message}"]
 
 
-def test_a_models_name_is_not_statusline_markup(nvim, server):
-    server.notify("infill/status", state="ready", message="", model="%{1+1}%#Error#\n%=")
+def test_a_models_name_is_not_statusline_markup(nvim, running):
+    running.notify("infill/status", state="ready", message="", model="%{1+1}%#Error#\n%=")
     assert nvim.statusline == "infill: %{1+1}%#Error# %="
 
 
-def test_a_question_waits_until_typing_is_over(nvim, server):
+def test_a_question_waits_until_typing_is_over(nvim, running):
     nvim.type("i")
     params = {"type": 3, "message": "Download it?", "actions": [{"title": "Yes"}, {"title": "No"}]}
-    server.send(id="question", method="window/showMessageRequest", params=params)
+    running.send(id="question", method="window/showMessageRequest", params=params)
     assert nvim.questions == []
     nvim.type("<Esc>")
     assert nvim.questions == ["Download it?"]
     nvim.answer("No")
-    assert [answer["result"] for answer in server.received(None)] == [{"title": "No"}]
+    assert [answer["result"] for answer in running.received(None)] == [{"title": "No"}]
 
 
-def test_a_crash_is_reported_and_a_restart_recovers(nvim, server):
+def test_a_crash_is_reported_and_a_restart_recovers(nvim, running):
     nvim.type("i")
     nvim.lua("vim.lsp.get_clients()[1]:notify('test/crash')")
     nvim.wait(lambda: nvim.statusline == "infill: error")
@@ -263,7 +249,7 @@ def test_a_crash_is_reported_and_a_restart_recovers(nvim, server):
     nvim.command("Infill restart")
     nvim.wait(lambda: nvim.statusline == "infill: scripted")
     nvim.type("A")
-    server.reply("b")
+    running.reply("b")
     nvim.type("<Tab>")
     assert nvim.text == "a   b▮"
 

@@ -1,24 +1,12 @@
 """Showing, following and dismissing next edits, against the scripted server."""
 
 import pytest
-from neovim.driver import NEXT_EDIT, SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import NEXT_EDIT
 
 pytestmark = pytest.mark.editor
 
 COMMAND = {"command": "accepted", "arguments": ["id"]}
 SHOWN, DISMISSED = "textDocument/didShowInlineEdit", "infill/dismissedEdit"
-
-
-@pytest.fixture
-def nvim(tmp_path):
-    with Neovim(tmp_path) as nvim:
-        nvim.setup(cmd=SCRIPTED_SERVER)
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    return Script(nvim)
 
 
 def position(text):

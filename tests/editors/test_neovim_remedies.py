@@ -16,27 +16,13 @@ MODELS = [
 QUESTION = {"type": 3, "message": "Download?", "actions": [{"title": "Yes"}, {"title": "No"}]}
 
 
-@pytest.fixture
-def nvim(tmp_path):
-    with Neovim(tmp_path) as nvim:
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    nvim.setup(cmd=SCRIPTED_SERVER)
-    nvim.open("a.py")
-    nvim.type("<Esc>")
-    return Script(nvim)
-
-
 def settings_of_a_new_server(nvim):
     nvim.wait(lambda: nvim.status == "infill: ready" and nvim.is_attached)
     nvim.wait(lambda: nvim.lua("return #vim.lsp.get_clients() == 1"))
     return Script(nvim).received("initialize")[0]["params"]["initializationOptions"]
 
 
-def test_the_status_is_short_by_default(nvim, server):
+def test_the_status_is_short_by_default(nvim, running):
     name = "qwen2.5-coder-1.5b-instruct-q4_k_m"
     for state, message, short in [
         ("downloading", f"Downloading {name}: 40%", "downloading 40%"),
@@ -44,42 +30,42 @@ def test_the_status_is_short_by_default(nvim, server):
         ("error", "It broke. " * 9, "error, see :Infill"),
         ("ready", "Ready", "ready"),
     ]:
-        server.notify("infill/status", state=state, message=message, model=name, waitingFor=None)
+        running.notify("infill/status", state=state, message=message, model=name, waitingFor=None)
         assert nvim.status == f"infill: {short}"
     nvim.type("i")
     assert nvim.status == "infill: busy"
-    server.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
-    server.reply()
+    running.notify("infill/outcome", waitMs=412, evaluatedTokens=3, reason="unsure")
+    running.reply()
     assert nvim.status == "infill: unsure"
     nvim.type("<Esc>")
     assert nvim.status == "infill: ready"
     nvim.type("ia")
-    server.reply("bc")
+    running.reply("bc")
     assert nvim.status == "infill: ready"
 
 
-def test_a_declined_download_is_one_quiet_line_and_can_be_asked_for(nvim, server):
+def test_a_declined_download_is_one_quiet_line_and_can_be_asked_for(nvim, running):
     nvim.type("i")
-    server.notify("infill/status", state="loading", message="Waiting", waitingFor="download")
+    running.notify("infill/status", state="loading", message="Waiting", waitingFor="download")
     for number in ["first", "second"]:
-        server.send(id=number, method="window/showMessageRequest", params=QUESTION)
+        running.send(id=number, method="window/showMessageRequest", params=QUESTION)
     assert nvim.status == "infill: Esc to answer"
     nvim.type("<Esc>")
     assert nvim.questions == ["Download?"]
     nvim.answer("No")
-    server.notify("infill/status", state="error", message="No model", waitingFor="download")
+    running.notify("infill/status", state="error", message="No model", waitingFor="download")
     assert nvim.messages == ["infill: Run :Infill download when you want a model."]
     assert nvim.status == "infill: needs :Infill download"
     nvim.command("Infill download")
     assert settings_of_a_new_server(nvim) == {"ask_before_download": True}
 
 
-def test_remedies_name_commands_of_the_editor(nvim, server):
+def test_remedies_name_commands_of_the_editor(nvim, running):
     message = "Bad model. See `infill models list`, or run `infill check` on it."
     expected = "Bad model. See `:Infill model`, or run `:Infill run check` on it."
-    server.notify("infill/status", state="error", message=message)
+    running.notify("infill/status", state="error", message=message)
     assert expected in nvim.command("Infill")
-    server.notify("window/showMessage", type=1, message=message)
+    running.notify("window/showMessage", type=1, message=message)
     assert nvim.messages == [f"infill: {expected}"]
 
 
@@ -91,9 +77,9 @@ def test_the_command_runs_with_the_editors_settings(nvim, tmp_path):
     nvim.wait(lambda: 'check|$(x) y|a b.gguf|[";"]' in nvim.screen)
 
 
-def test_a_chosen_model_is_used_and_remembered(nvim, server):
+def test_a_chosen_model_is_used_and_remembered(nvim, running):
     nvim.command("Infill model")
-    server.answer("infill/models", MODELS)
+    running.answer("infill/models", MODELS)
     assert nvim.choices == [
         "tiny (140 MB, on disk)",
         "small (530 MB, to download, suits this machine)",
@@ -128,28 +114,28 @@ def test_a_file_can_be_chosen_but_setup_wins_next_time(nvim):
     assert settings_of_a_new_server(nvim)["model"] == "large"
 
 
-def test_a_slow_model_leads_to_the_picker(nvim, server):
-    server.notify("window/showMessage", type=2, message="It is slow. Choose a smaller model.")
+def test_a_slow_model_leads_to_the_picker(nvim, running):
+    running.notify("window/showMessage", type=2, message="It is slow. Choose a smaller model.")
     assert nvim.messages == ["infill: It is slow. Choose a smaller model with `:Infill model`."]
 
 
-def test_the_trace_is_offered_and_then_opened(nvim, server):
+def test_the_trace_is_offered_and_then_opened(nvim, running):
     trace = nvim.home / "trace 100%.jsonl"
     nvim.command("Infill trace")
-    server.answer("infill/trace", {"path": str(trace), "enabled": False})
+    running.answer("infill/trace", {"path": str(trace), "enabled": False})
     nvim.answer("Turn it on until Neovim exits")
-    (change,) = server.received("workspace/didChangeConfiguration")
+    (change,) = running.received("workspace/didChangeConfiguration")
     assert change["params"]["settings"]["infill"]["trace"] is True
 
     trace.write_text('{"event": "one"}\n{"event": "two"}\n')
     nvim.command("Infill trace")
-    server.answer("infill/trace", {"path": str(trace), "enabled": True})
+    running.answer("infill/trace", {"path": str(trace), "enabled": True})
     assert nvim.text == '{"event": "one"}\n▮{"event": "two"}'
     assert not nvim.is_attached
 
 
-def test_an_older_server_is_explained(nvim, server):
+def test_an_older_server_is_explained(nvim, running):
     nvim.command("Infill trace")
-    request = server.received("infill/trace")[0]
-    server.send(id=request["id"], error={"code": -32601, "message": "No such method"})
+    request = running.received("infill/trace")[0]
+    running.send(id=request["id"], error={"code": -32601, "message": "No such method"})
     assert nvim.messages == ["infill: infill/trace failed. Update the server with :Infill install."]

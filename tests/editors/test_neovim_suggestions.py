@@ -1,25 +1,13 @@
 """Showing, accepting and dismissing ghost text, against the scripted server."""
 
 import pytest
-from neovim.driver import INLINE, NEXT_EDIT, SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import INLINE, NEXT_EDIT, SCRIPTED_SERVER
 
 pytestmark = pytest.mark.editor
 
 DID_CHANGE = "textDocument/didChange"
 WORD, LINE, DISMISS = "<M-Right>", "<M-Down>", "<C-]>"
 NEXT, PREVIOUS, SUGGEST = "<M-]>", "<M-[>", "<M-Bslash>"
-
-
-@pytest.fixture
-def nvim(tmp_path):
-    with Neovim(tmp_path) as nvim:
-        nvim.setup(cmd=SCRIPTED_SERVER)
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    return Script(nvim)
 
 
 @pytest.mark.parametrize(
