@@ -3,24 +3,12 @@
 import random
 
 import pytest
-from neovim.driver import CURSOR, SCRIPTED_SERVER, Neovim, Script
+from neovim.driver import CURSOR
 
 pytestmark = pytest.mark.editor
 
 WORD, LINE = "<M-Right>", "<M-Down>"
 BLOCK = "\n".join(f"line{number}" for number in range(6))
-
-
-@pytest.fixture
-def nvim(tmp_path):
-    with Neovim(tmp_path) as nvim:
-        nvim.setup(cmd=SCRIPTED_SERVER)
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    return Script(nvim)
 
 
 def squashed(text):
@@ -73,6 +61,22 @@ def test_long_ghost_text_is_wrapped(nvim, server, wrap, before, text, replace):
     nvim.command(f"set columns=30 number {wrap}")
     nvim.open("a.txt", before)
     server.reply(text, replace=replace)
+    assert squashed(nvim.ghost) == squashed(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "text"),
+    [
+        ("x" * 29 + "▮ab", "日本 end"),
+        ("x" * 20 + "▮" + "y" * 15, "12345678 日本 end"),
+        ("x" * 29 + "▮日本", "one"),
+        ("x" * 29 + "▮日本", "one\ntwo"),
+    ],
+)
+def test_a_wide_character_at_the_edge_hides_no_ghost_text(nvim, server, before, text):
+    nvim.command("set columns=30")
+    nvim.open("a.txt", before)
+    server.reply(text)
     assert squashed(nvim.ghost) == squashed(text)
 
 
@@ -139,6 +143,9 @@ MOVES = [
         (2, "columns=30 lines=8 number scrolloff=2"),
         (3, "columns=30 lines=8 nowrap signcolumn=yes"),
         (4, "columns=40 lines=6 linebreak breakindent smoothscroll"),
+        # In these, 'scrolloff' moves the view back after the ghost text is drawn.
+        (67, "columns=30 lines=8 scrolloff=8"),
+        (112, "columns=40 lines=6 scrolloff=2"),
     ],
 )
 def test_random_typing(nvim, server, seed, options):

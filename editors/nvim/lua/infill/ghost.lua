@@ -1,20 +1,15 @@
 -- Draws an edit as ghost text at the cursor, and tells how much of it can be seen.
+local Layer = require("infill.layer")
 local menu = require("infill.menu")
 local suggestion = require("infill.suggestion")
 local window = require("infill.window")
 
 local M = {}
 
-local namespace = vim.api.nvim_create_namespace("infill")
-
----@type integer?
-local drawn_in
+local layer = Layer.new("infill")
 
 function M.clear()
-  if drawn_in and vim.api.nvim_buf_is_valid(drawn_in) then
-    vim.api.nvim_buf_clear_namespace(drawn_in, namespace, 0, -1)
-  end
-  drawn_in = nil
+  layer:clear()
 end
 
 ---@param edit infill.Edit
@@ -31,9 +26,9 @@ local function put(edit, place, note)
   -- it where it will end up, so that no closer shows twice.
   local covers = right ~= "" and (edit.replaced ~= "" or edit.text:find("\n") ~= nil)
   local right_width = vim.fn.strdisplaywidth(right, left_width)
-  if vim.wo.wrap and right_width > room and not covers then
-    room = math.huge -- Only one row can be covered, so Neovim wraps it with the rest of the line.
-  elseif right ~= "" or not vim.wo.wrap then
+  -- Only one row can be covered, so Neovim wraps the text with the rest of a longer line.
+  local flows = vim.wo.wrap and right_width > room and not covers
+  if not flows and (right ~= "" or not vim.wo.wrap) then
     -- Inline text near the edge would scroll the view sideways, and so change its own room.
     local margin = vim.wo.wrap and 0 or vim.o.sidescrolloff + 2
     local first_line = (edit.text .. " " .. (note or "")):match("[^\n]*")
@@ -45,13 +40,14 @@ local function put(edit, place, note)
   if note then
     table.insert(chunks, { " " .. note, "InfillCounter" })
   end
-  local rows, ends = window.wrap(chunks, left_width, room)
-  if covers then
+  local rows, ends = window.wrap(chunks, left_width, flows and math.huge or room)
+  if flows then
+    window.fill_edges(rows[1], room)
+  elseif covers then
     table.insert(rows[1], { (" "):rep(right_width) })
   end
 
-  drawn_in = place.buffer
-  vim.api.nvim_buf_set_extmark(place.buffer, namespace, place.row, place.column, {
+  layer:mark(place.row, place.column, {
     virt_text = rows[1],
     virt_text_pos = covers and "overlay" or "inline",
     virt_lines = vim.list_slice(rows, 2),
@@ -71,24 +67,28 @@ end
 ---@param counter? string such as "(2/3)"
 ---@return integer hidden how many bytes at the end of the edit's text cannot be seen
 function M.draw(edit, place, counter)
-  local ends = put(edit, place, counter)
-  local rows = 1
-  if menu.state() == "closed" then
+  local shown, ends = edit.text, put(edit, place, counter)
+  local is_under_menu = menu.state() ~= "closed"
+  window.settle()
+  if not is_under_menu then
     window.make_room(place.row, #ends - 1)
-    rows = math.min(#ends, 1 + window.rows_below(place.row))
   end
-  local shown = edit.text:sub(1, ends[rows] or 0)
-  if shown ~= edit.text then
-    shown = shown:match("^.*%S") or ""
+  -- Shorter text can move the view back, so measure again until all that is drawn can be seen.
+  while true do
+    window.settle()
+    local rows = math.min(is_under_menu and 1 or #ends, 1 + window.rows_below(place.row))
+    local fitting = shown:sub(1, ends[rows] or 0)
+    local fits = fitting == shown
+    shown = fits and shown or fitting:match("^.*%S") or ""
+    -- Blanks can be seen only by the text that they push.
+    if shown == "" or not (shown .. place.line:sub(place.column + 1)):find("%S") then
+      M.clear()
+      return #edit.text
+    elseif fits then
+      return #edit.text - #shown
+    end
+    ends = put(suggestion.part(edit, shown), place, describe_hidden(edit.text:sub(#shown + 1)))
   end
-  -- Blanks can be seen only by the text that they push.
-  if shown == "" or not (shown .. place.line:sub(place.column + 1)):find("%S") then
-    M.clear()
-    return #edit.text
-  elseif shown ~= edit.text then
-    put(suggestion.part(edit, shown), place, describe_hidden(edit.text:sub(#shown + 1)))
-  end
-  return #edit.text - #shown
 end
 
 return M

@@ -1,26 +1,15 @@
 -- Draws a next edit: the old text struck through, and the new after the end of its line, so that
 -- no code moves. Only new text that does not fit there gets rows of its own.
+local Layer = require("infill.layer")
 local config = require("infill.config")
 local window = require("infill.window")
 
 local M = {}
 
-local namespace = vim.api.nvim_create_namespace("infill.next_edit")
-
----@type integer?
-local drawn_in
+local layer = Layer.new("infill.next_edit")
 
 function M.clear()
-  if drawn_in and vim.api.nvim_buf_is_valid(drawn_in) then
-    vim.api.nvim_buf_clear_namespace(drawn_in, namespace, 0, -1)
-  end
-  drawn_in = nil
-end
-
-local function mark(row, column, options)
-  drawn_in = vim.api.nvim_get_current_buf()
-  options.strict = false
-  vim.api.nvim_buf_set_extmark(drawn_in, namespace, row, column, options)
+  layer:clear()
 end
 
 local function key_name()
@@ -34,7 +23,9 @@ local function beside(row, chunks)
   local rows = window.wrap(chunks, 0, (room or 0) - 1)
   if #rows == 1 then
     -- The lowest priority comes first, so a diagnostic cannot push it out of the window.
-    mark(row, 0, { virt_text = rows[1], virt_text_pos = "eol", priority = 0, hl_mode = "combine" })
+    local options =
+      { virt_text = rows[1], virt_text_pos = "eol", priority = 0, hl_mode = "combine" }
+    layer:mark(row, 0, options)
   end
   return #rows == 1
 end
@@ -42,7 +33,7 @@ end
 ---@return boolean fits
 local function below(row, chunks)
   local rows = window.wrap(chunks, 0)
-  mark(row, 0, { virt_lines = rows })
+  layer:mark(row, 0, { virt_lines = rows })
   return #rows <= window.rows_below(row)
 end
 
@@ -85,7 +76,8 @@ function M.draw(site)
   if not (window.room_at(row, #site.before) and window.room_at(end_row, end_column - 1)) then
     return false
   end
-  mark(row, #site.before, { end_row = end_row, end_col = end_column, hl_group = "InfillOldText" })
+  local struck = { end_row = end_row, end_col = end_column, hl_group = "InfillOldText" }
+  layer:mark(row, #site.before, struck)
 
   local key = { " " .. key_name(), "InfillHint" }
   local new = { (site.new:gsub("\n$", "")), "InfillNewText" }

@@ -7,9 +7,29 @@ local function info()
   return vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
 end
 
+local function characters(text)
+  return vim.fn.split(text, [[\zs]])
+end
+
+--- Scroll now as Neovim would at the next redraw, which 'scrolloff' makes it do for virtual text.
+function M.settle()
+  vim.fn.line("w0")
+  vim.fn.winline()
+end
+
 --- The cells from the cursor to the right edge.
 function M.room_at_cursor()
-  return info().width - vim.fn.wincol() + 1
+  local window, column = info(), vim.fn.col(".")
+  local under = vim.fn.matchstr(vim.fn.getline("."), ".", column - 1)
+  if vim.wo.wrap and column > 1 and vim.api.nvim_strwidth(under) == 2 then
+    -- A wide character that wraps takes the cursor along, but virtual text starts in the last cell.
+    local previous = vim.fn.byteidx(vim.fn.getline("."), vim.fn.charcol(".") - 2) + 1
+    local position = vim.fn.screenpos(window.winid, vim.fn.line("."), previous)
+    if position.endcol == window.wincol + window.width - 2 then
+      return 1
+    end
+  end
+  return window.width - vim.fn.wincol() + 1
 end
 
 --- The cells from a byte of the buffer to the right edge, or nil when it is not on the screen.
@@ -89,12 +109,31 @@ function M.wrap(chunks, column, room)
         column, bytes = 0, bytes + 1
         new_row()
       end
-      for _, character in ipairs(vim.fn.split(line, [[\zs]])) do
+      for _, character in ipairs(characters(line)) do
         put(character, chunk[2])
       end
     end
   end
   return rows, ends
+end
+
+--- For inline text that Neovim wraps: a blank fills each last cell that a wide character skips.
+--- Neovim's own filler would use up the highlight of the chunk's last character.
+---@param chunks infill.Chunk[] changed in place
+---@param room integer the cells in the first row
+function M.fill_edges(chunks, room)
+  local window = info()
+  for _, chunk in ipairs(chunks) do
+    local text = ""
+    for _, character in ipairs(characters(chunk[1])) do
+      local cells = vim.api.nvim_strwidth(character)
+      if cells > room then
+        text, room = text .. (" "):rep(room), window.width - window.textoff
+      end
+      text, room = text .. character, room - cells
+    end
+    chunk[1] = text
+  end
 end
 
 return M

@@ -1,0 +1,28 @@
+-- Extmarks that are in one buffer at a time, and are cleared together.
+---@class infill.Layer
+---@field private namespace integer
+---@field private buffer integer?
+local Layer = {}
+Layer.__index = Layer
+
+---@param name string of its namespace
+---@return infill.Layer
+function Layer.new(name)
+  return setmetatable({ namespace = vim.api.nvim_create_namespace(name) }, Layer)
+end
+
+--- Set an extmark in the current buffer.
+function Layer:mark(row, column, options)
+  self.buffer = vim.api.nvim_get_current_buf()
+  options.strict = false
+  vim.api.nvim_buf_set_extmark(self.buffer, self.namespace, row, column, options)
+end
+
+function Layer:clear()
+  if self.buffer and vim.api.nvim_buf_is_valid(self.buffer) then
+    vim.api.nvim_buf_clear_namespace(self.buffer, self.namespace, 0, -1)
+  end
+  self.buffer = nil
+end
+
+return Layer
