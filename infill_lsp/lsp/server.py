@@ -14,6 +14,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
+from infill_lsp.engines.remote.connecting import is_remote
 from infill_lsp.lsp.backend import Backend
 from infill_lsp.lsp.completions import Completions
 from infill_lsp.lsp.configuration import SECTION, Configuration
@@ -23,7 +24,8 @@ from infill_lsp.lsp.framing import MAX_MESSAGE_BYTES, TooLarge, read_frames
 from infill_lsp.lsp.next_edits import ACCEPT_COMMAND, InlineEdits
 from infill_lsp.lsp.protocol import InfillProtocol
 from infill_lsp.lsp.reporting import Reporter
-from infill_lsp.model.store.locate import list_models
+from infill_lsp.model.gguf.splits import parts
+from infill_lsp.model.store.locate import Listed, list_models
 from infill_lsp.paths import trace_file
 from infill_lsp.session.trace import describe_failure
 
@@ -217,6 +219,11 @@ class InfillServer(LanguageServer):
 
     async def _models(self, params: object) -> list[dict[str, object]]:
         current, gpu = self._backend.located, await self._backend.has_gpu()
+        rows = await asyncio.to_thread(list_models)
+        is_local = not is_remote(self._session.settings)
+        if current and is_local and all(row.path != current.path for row in rows):
+            size = sum(part.stat().st_size for part in parts(current.path) if part.is_file())
+            rows.append(Listed(str(current.path), "Your own file", current.path, size, None, None))
         return [
             {
                 "name": row.name,
@@ -226,7 +233,7 @@ class InfillServer(LanguageServer):
                 "current": current is not None and row.path == current.path,
                 "recommended": row.is_default(gpu=gpu),
             }
-            for row in await asyncio.to_thread(list_models)
+            for row in rows
         ]
 
     def _trace(self, params: object) -> dict[str, object]:

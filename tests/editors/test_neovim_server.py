@@ -61,6 +61,18 @@ def test_renaming_a_function_reaches_a_file_that_is_not_open(nvim):
     assert caller.read_text() == "from shapes import square\n\nprint(square(2))\n"
 
 
+def test_a_rename_goes_on_after_its_file_is_saved_and_closed(nvim):
+    caller = nvim.home / "orders.py"
+    caller.write_text("from prices import net\n\nprint(net(2))\n")
+    edit(nvim, "prices.py", "def n▮et(gross):\n    return gross\n", "cw", *"untaxed", "<Esc>")
+    nvim.wait(lambda: nvim.is_visible)
+    nvim.command("silent write")
+    nvim.type("<Tab>")
+    nvim.command("bdelete prices.py")
+    press_tab(nvim, 2)
+    assert caller.read_text() == "from prices import untaxed\n\nprint(untaxed(2))\n"
+
+
 def test_repeating_a_rewrite(nvim):
     text = "def report(a, b, c, d):\n    emit(a)\n    emit(b)\n    emit(c)\n    emit(d)\n"
     rewrite = ["cw", *"log.info", "<Esc>"]
@@ -69,11 +81,13 @@ def test_repeating_a_rewrite(nvim):
     assert (nvim.home / "rewrite.py").read_text() == text.replace("emit", "log.info")
 
 
-def test_the_picker_and_the_trace(nvim):
+def test_the_picker_and_the_trace(nvim, greeter):
     nvim.command("Infill model")
     nvim.wait(lambda: nvim.questions)
     assert sum("suits this machine" in choice for choice in nvim.choices) == 1
     assert "In use: greeter" in nvim.questions[0]
+    (in_use,) = [choice for choice in nvim.choices if "in use" in choice]
+    assert in_use.startswith(f"{greeter} (")
 
     nvim.command("Infill trace")
     nvim.wait(lambda: len(nvim.questions) == 2)
