@@ -1,5 +1,6 @@
 import { commands, Disposable, type LogOutputChannel, type Memento, window } from "vscode";
 import { isOff, type Modes } from "./mode.ts";
+import { showReport } from "./server/reports.ts";
 import type { Server } from "./server/server.ts";
 import { changeSetting, setting } from "./settings.ts";
 import type { Suggestions } from "./suggestions/suggestions.ts";
@@ -48,6 +49,7 @@ interface Parts {
 }
 
 export function registerCommands({ server, memory, modes, suggestions, log }: Parts): Disposable {
+  const report = window.createOutputChannel("Infill Report");
   const handlers = {
     suggest: () => suggest(server, modes, suggestions),
     toggle: () => changeSetting("enabled", !setting("enabled")),
@@ -59,6 +61,8 @@ export function registerCommands({ server, memory, modes, suggestions, log }: Pa
     installServer: () => server.install(),
     showLog: () => log.show(),
     openTrace: () => openTrace(server),
+    runDoctor: () => showReport(server, report, "doctor"),
+    checkModel: () => showReport(server, report, "check"),
     // Not in the palette: the status item, notifications and keys run these.
     explain: () => server.explain(),
     openPopup: () => suggestions.openPopup(),
@@ -67,6 +71,7 @@ export function registerCommands({ server, memory, modes, suggestions, log }: Pa
     dismissed: () => suggestions.dismiss(),
   };
   return Disposable.from(
+    report,
     ...Object.entries(handlers).map(([name, run]) =>
       commands.registerCommand(`infill.${name}`, run),
     ),

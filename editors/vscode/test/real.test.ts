@@ -1,6 +1,10 @@
 // The shipped VSIX with the real server, in one window, which is in Restricted Mode.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import * as path from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
 import { Editor } from "./support/editor.ts";
@@ -55,6 +59,20 @@ describe("with the real server", needs("server"), () => {
   const editor = new Editor();
   const { host } = editor;
   const program = (name: string) => path.join(path.dirname(tools.server), name);
+  const tiny = path.join(host.root, "tiny.gguf");
+  let hubRequests = 0;
+  /** Every file of this hub is the tiny model. */
+  const hub = createServer((_request, response) => {
+    hubRequests++;
+    response.end(fs.readFileSync(tiny));
+  });
+
+  async function seesModel(name: string): Promise<void> {
+    await eventually(async () => {
+      const label = (await editor.statusItem.getAttribute("aria-label")) ?? "";
+      assert.ok(label.includes(`${name} is ready`), label);
+    }, START_PATIENCE_MS);
+  }
 
   /** As `infill stats` counts them. */
   function counted(key: string): number {
@@ -79,7 +97,7 @@ describe("with the real server", needs("server"), () => {
   }
 
   before(async () => {
-    const tiny = path.join(host.root, "tiny.gguf");
+    await once(hub.listen(0, "127.0.0.1"), "listening");
     const script = path.join(import.meta.dirname, "support/tiny_model.py");
     const env = { PYTHONPATH: path.join(REPOSITORY, "tests") };
     execFileSync(program("python"), [script, tiny], { env });
@@ -88,6 +106,7 @@ describe("with the real server", needs("server"), () => {
       machineSettings: { "infill.server_path": tools.server, "infill.model": tiny },
       files,
       restricted: true,
+      hub: `http://127.0.0.1:${(hub.address() as AddressInfo).port}`,
     });
     await editor.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
     await editor.seesStatus(/ready|error/, START_PATIENCE_MS);
@@ -95,7 +114,7 @@ describe("with the real server", needs("server"), () => {
     await editor.open("first.py");
     await editor.wakeUp();
   });
-  after(() => editor.stop());
+  after(() => editor.stop().finally(() => hub.close()));
   afterEach((test) => editor.photographFailure(test));
 
   it("lists the catalogue in the model picker", async () => {
@@ -154,15 +173,49 @@ describe("with the real server", needs("server"), () => {
     await editor.savesAs("report.py", report("log.info"));
   });
 
+  it("runs the doctor with the editor's settings", async () => {
+    await editor.run("Infill: Run Doctor");
+    await eventually(
+      () => assert.match(host.log("*Infill Report"), /The model ran/),
+      START_PATIENCE_MS,
+    );
+    assert.match(host.log("*Infill Report"), /tiny\.gguf +INFILL_MODEL/);
+    await editor.page.locator(".panel .view-line", { hasText: /The.model.ran/ }).waitFor();
+    await editor.press("Control+j");
+  });
+
+  it("turns the trace on, and opens it", async () => {
+    await editor.run("Infill: Open Trace");
+    await editor.answer("The trace is off", "Turn On");
+    await editor.open("first.py");
+    await eventually(async () => {
+      await editor.type("x");
+      assert.ok(fs.globSync(`${host.infillHome}/**/trace.jsonl`)[0]);
+    });
+    await editor.run("Infill: Open Trace");
+    await editor.seesFile("trace.jsonl");
+  });
+
+  it("downloads a model only with consent", async () => {
+    const question = "Download qwen2.5-coder-0.5b";
+    await editor.run("Infill: Select Model");
+    await editor.pick("qwen2.5-coder-0.5b");
+    await editor.answer(question, "Not now");
+    await editor.notification(question).waitFor({ state: "detached" });
+    await editor.seesStatus(/download a model\?/);
+    await editor.statusItem.click();
+    await editor.page.mouse.move(0, 0); // The item's tooltip would cover the buttons.
+    await editor.notification(question).waitFor({ timeout: START_PATIENCE_MS });
+    assert.equal(hubRequests, 0);
+    await editor.answer(question, "Download");
+    await seesModel("qwen2.5-coder-0.5b");
+  });
+
   it("writes a function's body with a real model", needs("model"), async () => {
     await editor.run("Infill: Select Model");
     await editor.pick("A GGUF file…");
     await editor.chooseFile(tools.model);
-    await eventually(async () => {
-      const label = (await editor.statusItem.getAttribute("aria-label")) ?? "";
-      assert.match(label, /Model: (?!tiny)/);
-      assert.doesNotMatch(label, /Infill: (loading|error)/);
-    }, START_PATIENCE_MS);
+    await seesModel(path.basename(tools.model, ".gguf"));
     await editor.open("settings.py", 10);
     await editor.press("Enter");
     // A better answer may extend the suggestion at any moment.

@@ -13,7 +13,7 @@ import {
 import { serverSettings, setting } from "../settings.ts";
 import { describe, notify, showError } from "../ui/errors.ts";
 import { Question } from "../ui/question.ts";
-import { type Button, forEditor, mentionsModels } from "../ui/wording.ts";
+import { type Button, forEditor, remedyButtons } from "../ui/wording.ts";
 import { createClient } from "./client.ts";
 import type { Installer } from "./installer.ts";
 import { expandHome, isProgram } from "./programs.ts";
@@ -32,7 +32,11 @@ export interface Status extends Omit<ServerStatus, "state"> {
   buttons?: Button[];
 }
 
-const MODEL_BUTTONS: Button[] = ["Select Model", "Try Again", "Show Log"];
+/** When no model runs. A notification has room for three buttons. */
+function loadButtons(message: string): Button[] {
+  const buttons: Button[] = [...remedyButtons(message), "Select Model", "Try Again", "Run Doctor"];
+  return [...new Set(buttons)].slice(0, 3);
+}
 
 /** Finds, starts and stops the language server. */
 export class Server {
@@ -49,6 +53,7 @@ export class Server {
   readonly #log: LogOutputChannel;
   readonly #question = new Question();
   #client?: LanguageClient;
+  #program?: string;
   #status: Status = { state: "stopped", message: "The server is not running.", model: null };
   #lastRestart = Promise.resolve();
 
@@ -63,6 +68,11 @@ export class Server {
     return this.#status;
   }
 
+  /** The server's file, if one was found. */
+  get program(): string | undefined {
+    return this.#program;
+  }
+
   /** The client, while the server runs. */
   get client(): LanguageClient | undefined {
     return this.#client?.isRunning() ? this.#client : undefined;
@@ -72,8 +82,8 @@ export class Server {
   restart(): Promise<void> {
     return (this.#lastRestart = this.#lastRestart.then(async () => {
       await this.stop();
-      const program = setting("enabled") ? this.#locate() : undefined;
-      if (program) this.#start(program);
+      this.#program = setting("enabled") ? this.#locate() : undefined;
+      if (this.#program) this.#start(this.#program);
     }));
   }
 
@@ -101,7 +111,7 @@ export class Server {
 
   /** Repeats the question that is open, or says what is wrong, with buttons to mend it. */
   explain(): void {
-    const { state, message, waitingFor, buttons = MODEL_BUTTONS } = this.#status;
+    const { state, message, waitingFor, buttons = loadButtons(message) } = this.#status;
     if (!setting("enabled")) showError("Suggestions are off.", "Turn On");
     else if (state === "not installed") void this.restart();
     else if (waitingFor) void (this.#question.isOpen ? this.#question.repeat() : this.restart());
@@ -166,15 +176,11 @@ export class Server {
 
   #showMessage({ type, message }: ShowMessageParams): void {
     this.#log.info(message);
-    const buttons: Button[] = mentionsModels(message) ? ["Select Model"] : ["Show Log"];
-    if (type !== MessageType.Error)
-      notify(
-        type === MessageType.Warning ? "warning" : "information",
-        forEditor(message),
-        ...buttons,
-      );
-    else
-      showError(forEditor(message), ...(this.#status.state === "error" ? MODEL_BUTTONS : buttons));
+    const isError = type === MessageType.Error;
+    const severity = isError ? "error" : type === MessageType.Warning ? "warning" : "information";
+    const hasFailed = isError && this.#status.state === "error";
+    const [first = "Show Log", ...more] = (hasFailed ? loadButtons : remedyButtons)(message);
+    notify(severity, forEditor(message), first, ...more);
   }
 
   #fail(message: string, ...buttons: Button[]): void {

@@ -9,6 +9,8 @@ const BUTTONS: Record<Button, [string, ...string[]]> = {
   "Restart Server": ["infill.restart"],
   "Try Again": ["infill.restart"],
   "Select Model": ["infill.selectModel"],
+  "Run Doctor": ["infill.runDoctor"],
+  "Check Model": ["infill.checkModel"],
   "Open Setting": ["workbench.action.openSettings", "infill.server_path"],
 };
 

@@ -50,9 +50,7 @@ export async function selectModel(server: Server, memory: Memento): Promise<void
   }
   const selected = serverSettings().model;
   const listed = await server.client.sendRequest(modelsRequest);
-  const own = await ownFiles(memory, selected);
-  for (const file of own) file.current = file.name === selected && server.status.state === "ready";
-  const models = [...listed, ...own];
+  const models = [...listed, ...(await ownFiles(memory, selected))];
   const rows = modelChoices(models, selected).map(({ name, facts, detail, current }) => ({
     name,
     label: plainText(path.isAbsolute(name) ? path.basename(name) : name),

@@ -10,6 +10,8 @@ export type Button =
   | "Restart Server"
   | "Try Again"
   | "Select Model"
+  | "Run Doctor"
+  | "Check Model"
   | "Open Setting";
 
 /** The state of the latest request. `reason` is null if it showed something. */
@@ -43,13 +45,25 @@ const ICONS: Record<Status["state"], string> = {
   stopped: "circle-slash",
 };
 
+/** The commands that do the job of a subcommand of `infill`. */
+const COMMANDS: [RegExp, Button][] = [
+  [/^models (list|pull)\b/, "Select Model"],
+  [/^doctor\b/, "Run Doctor"],
+  [/^check\b/, "Check Model"],
+];
+
 /** The server words its remedies for a terminal. */
 export function forEditor(message: string): string {
-  return message.replace(/`infill models (?:list|pull)[^`]*`/g, "Infill: Select Model");
+  return message.replace(/`infill ([^`]+)`( on the model)?/g, (whole, subcommand: string) => {
+    const command = COMMANDS.find(([pattern]) => pattern.test(subcommand))?.[1];
+    return command ? `Infill: ${command}` : `${whole} (in VS Code's terminal)`;
+  });
 }
 
-export function mentionsModels(message: string): boolean {
-  return /`infill models |`model`|smaller model/.test(message);
+/** The buttons for the remedies that a message of the server's names. */
+export function remedyButtons(message: string): Button[] {
+  const worded = forEditor(message).replace(/`model`|smaller model/, "Infill: Select Model");
+  return COMMANDS.map(([, button]) => button).filter((one) => worded.includes(`Infill: ${one}`));
 }
 
 export function duration(ms: number): string {

@@ -41,6 +41,8 @@ export interface Setup {
   files?: Record<string, string>;
   /** Whether the project opens in Restricted Mode. */
   restricted?: boolean;
+  /** The address of a stand-in for the model hub. Without one, nothing is downloaded. */
+  hub?: string;
 }
 
 /** code-server on loopback, with the built VSIX and all of its state in a temporary folder. */
@@ -54,7 +56,13 @@ export class CodeServer {
   #process?: ChildProcess;
 
   /** Resolves to the project's URL. */
-  async start({ settings, machineSettings = {}, files = {}, restricted }: Setup): Promise<string> {
+  async start({
+    settings,
+    machineSettings = {},
+    files = {},
+    restricted,
+    hub,
+  }: Setup): Promise<string> {
     for (const folder of [this.home, this.project, this.bin])
       fs.mkdirSync(folder, { recursive: true });
     this.write("data/User/settings.json", JSON.stringify({ ...QUIET_EDITOR, ...settings }));
@@ -75,7 +83,7 @@ export class CodeServer {
         EXTENSIONS_GALLERY: "{}",
         // Keeps VS Code from replacing PATH with a login shell's.
         VSCODE_CLI: "1",
-        HF_HUB_OFFLINE: "1",
+        ...(hub ? { HF_ENDPOINT: hub } : { HF_HUB_OFFLINE: "1" }),
       },
     };
     execFileSync(node, [...args, "--install-extension", tools.vsix], { ...options, stdio: "pipe" });
@@ -112,9 +120,9 @@ export class CodeServer {
     return file;
   }
 
-  /** What the extension wrote to its log channel. */
-  log(): string {
-    const logs = fs.globSync(`${this.root}/data/logs/**/Infill.log`);
+  /** What the extension wrote to an output channel, whose name may be a pattern. */
+  log(channel = "Infill"): string {
+    const logs = fs.globSync(`${this.root}/data/logs/**/${channel}.log`);
     return logs.map((file) => fs.readFileSync(file, "utf8")).join("");
   }
 

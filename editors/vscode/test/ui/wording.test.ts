@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import type { Status } from "../../src/server/server.ts";
-import { forEditor, statusView } from "../../src/ui/wording.ts";
+import { forEditor, remedyButtons, statusView } from "../../src/ui/wording.ts";
 
 const ready: Status = { state: "ready", message: "Ready", model: "small" };
 
@@ -31,5 +31,17 @@ describe("the status", () => {
       "Check the path, or see Infill: Select Model.",
     ]);
     assert.equal(forEditor("Run `infill models pull x`."), "Run Infill: Select Model.");
+  });
+
+  it("names a command of the editor for each remedy, with its button", () => {
+    for (const [remedy, worded, ...buttons] of [
+      ["Run `infill doctor`.", "Run Infill: Run Doctor.", "Run Doctor"],
+      ["Run `infill check` on the model.", "Run Infill: Check Model.", "Check Model"],
+      ["`infill check --static` reads it.", "Infill: Check Model reads it.", "Check Model"],
+      ["Choose a smaller model.", "Choose a smaller model.", "Select Model"],
+      ["Use `infill models import`.", "Use `infill models import` (in VS Code's terminal)."],
+    ] as const) {
+      assert.deepEqual([forEditor(remedy), ...remedyButtons(remedy)], [worded, ...buttons]);
+    }
   });
 });

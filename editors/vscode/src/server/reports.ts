@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import { createInterface } from "node:readline";
+import { type OutputChannel, ProgressLocation, window } from "vscode";
+import { serverSettings } from "../settings.ts";
+import { showError } from "../ui/errors.ts";
+import { forEditor } from "../ui/wording.ts";
+import { isProgram, programName } from "./programs.ts";
+import type { Server } from "./server.ts";
+
+/** The command has no editor to ask for its settings, so they go in its environment. */
+function environment(): NodeJS.ProcessEnv {
+  const variables = Object.entries(serverSettings()).map(([key, value]): [string, string] => [
+    `INFILL_${key.toUpperCase()}`,
+    typeof value === "string" ? value : JSON.stringify(value),
+  ]);
+  // Wide, so that no table breaks a remedy in two.
+  return { ...process.env, ...Object.fromEntries(variables), COLUMNS: "300" };
+}
+
+/**
+ * Runs the `infill` that lies beside the server, and shows what it prints. Not in a terminal or a
+ * task, which Restricted Mode forbids.
+ */
+export async function showReport(
+  server: Server,
+  output: OutputChannel,
+  subcommand: "doctor" | "check",
+): Promise<void> {
+  if (!server.program || !isProgram(server.program)) {
+    server.explain();
+    return;
+  }
+  const folder = path.dirname(fs.realpathSync(server.program));
+  const program = path.join(folder, programName("infill"));
+  if (!isProgram(program)) {
+    showError(`There is no infill command in ${folder}.`, "Install Server");
+    return;
+  }
+  output.replace(`${program} ${subcommand}\n\n`);
+  output.show(true);
+  const title = `Infill: running ${subcommand}`;
+  await window.withProgress(
+    { location: ProgressLocation.Notification, title, cancellable: true },
+    async (_progress, token) => {
+      const child = spawn(program, [subcommand], { cwd: homedir(), env: environment() });
+      token.onCancellationRequested(() => child.kill("SIGINT"));
+      for (const input of [child.stdout, child.stderr])
+        createInterface({ input }).on("line", (line) =>
+          output.appendLine(forEditor(line.trimEnd())),
+        );
+      await once(child, "close");
+    },
+  );
+}
