@@ -30,7 +30,7 @@ LOCAL_FOLDER = Path("models")
 
 _MODELS_HELP = (
     "GGUF files, folders of them, names from `infill models list`, or servers' addresses. "
-    "With --url, the server's own names."
+    "With --url, the server's own names. Without any, the model in use."
 )
 _LOCAL_ENGINES = ("embedded", "ctransformers")
 _ADDRESS = re.compile("https?://", re.IGNORECASE)
@@ -82,7 +82,7 @@ def _targets(
             "Use --engine llama-server, openai or ollama.",
         )
     if not names and not on_server:
-        raise UsageError("There is nothing to check", "Name a model, or pass --url.")
+        return [replace(settings, model=_model_in_use(settings))]
     server = replace(settings, engine="llama-server", model=None) if is_local else settings
     if not names:
         return [replace(server, model=None) if url_given else server]
@@ -93,6 +93,16 @@ def _targets(
         else replace(server if on_server else here, model=name)
         for name in (names if on_server else chain.from_iterable(map(_models_in, names)))
     ]
+
+
+def _model_in_use(settings: Settings) -> str:
+    """Nothing is downloaded for a model that the command did not name."""
+    from infill_lsp.engines.opening import uses_gpu
+
+    gpu = settings.model is None and asyncio.run(uses_gpu(settings))
+    if model := locate.find_model(settings.model, gpu=gpu, local_folder=LOCAL_FOLDER):
+        return str(model.path.absolute())
+    raise UsageError("There is nothing to check", "Name a model, or pass --url.")
 
 
 def _check_all(targets: Sequence[Settings], static: bool) -> Iterator["Report"]:

@@ -23,6 +23,10 @@ def static(path, status=0):
     return report
 
 
+def without_models(folder):
+    return dict.fromkeys(("HOME", "HF_HOME", "XDG_CACHE_HOME"), str(folder))
+
+
 def test_static_reports_the_file_and_claims_no_more(tmp_path):
     vocab = VOCAB.with_keys(fim_pre_token_id=VOCAB["<fim_prefix>"])
     report = static(write_model(tmp_path / "random.gguf", vocab, seed=1))
@@ -131,7 +135,7 @@ def test_the_real_stream_shows_stops_and_leaks(tmp_path, ending, stopped, leaked
 
 
 def test_a_download_is_announced_and_static_makes_none(tmp_path):
-    elsewhere = {"HOME": str(tmp_path), "HF_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    elsewhere = without_models(tmp_path)
     quiet = infill("check", "--static", "mellum-4b", **elsewhere)
     assert (quiet.returncode, quiet.stderr) == (1, "")
     assert "infill models pull mellum-4b" in quiet.stdout
@@ -190,11 +194,17 @@ def test_several_models_make_a_matrix(tmp_path):
     ]
 
 
+def test_without_a_name_the_model_in_use_is_checked_but_never_downloaded(greeter, tmp_path):
+    assert str(greeter.stem) in infill("check", "--static", INFILL_MODEL=str(greeter)).stdout
+    absent = infill("check", INFILL_MODEL="mellum-4b", **without_models(tmp_path))
+    assert (absent.returncode, "nothing to check" in absent.stderr) == (2, True)
+
+
 def test_an_empty_folder_is_no_success(tmp_path):
     assert "is a folder" in causes(static(tmp_path, status=1), "fault")[0]
 
 
 @pytest.mark.parametrize("words", [(), ("m.gguf", "--json", "--markdown"), ("m.gguf", "-t", "-5")])
-def test_wrong_usage_is_one_line(words):
-    done = infill("check", *words)
+def test_wrong_usage_is_one_line(words, tmp_path):
+    done = infill("check", *words, **without_models(tmp_path))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
