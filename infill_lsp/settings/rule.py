@@ -47,6 +47,8 @@ class Rule:
             value = _BOOLEANS.get(value.strip().lower())
         elif isinstance(value, str) and self.kind in (int, float):
             value = self.kind(value)
+        elif isinstance(value, str) and self.choices:
+            value = value.strip().lower()
         elif self.kind is int and isinstance(value, float) and value.is_integer():
             value = int(value)
         if type(value) not in ((int, float) if self.kind is float else (self.kind,)):

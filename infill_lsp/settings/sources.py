@@ -3,7 +3,9 @@
 import difflib
 import json
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -100,16 +102,13 @@ def _read_variable(name: str, variable: str) -> object:
 def _read_config() -> dict[str, object]:
     path = config_file()
     try:
-        config = tomllib.loads(decode_text(path.read_bytes(), str(path)))
+        config = tomllib.loads(text := decode_text(path.read_bytes(), str(path)))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}", "Check the file.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(
-            f"{path} is not valid TOML: {error}",
-            "Correct that line; text needs quotes, and a Windows path needs 'single' ones.",
-        ) from None
+        raise UsageError(f"{path} is not valid TOML: {error}", _remedy(text, error)) from None
     # A relative path must not come to mean a file inside whichever project is open.
     model = config.get("model")
     if isinstance(model, str) and _is_relative_path(model):
@@ -119,6 +118,16 @@ def _read_config() -> dict[str, object]:
         entries = [adapters] if isinstance(adapters, str) else adapters
         config["lora"] = [_beside(path.parent, entry) for entry in entries]
     return config
+
+
+def _remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text from a web page brings no-break spaces and curly quotes, which look right."""
+    if place := re.search(r"line (\d+), column (\d+)\)$", str(error)):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii() and not found.isalpha():
+            name = unicodedata.name(found, f"U+{ord(found):04X}").lower()
+            return f"Replace the {name} there with a plain space, quote or sign."
+    return "Correct that line; text needs quotes, and a Windows path needs 'single' ones."
 
 
 def _beside(folder: Path, adapter: object) -> object:

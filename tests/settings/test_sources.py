@@ -63,6 +63,27 @@ def test_a_broken_config_file_is_named_with_its_line(infill_home):
     assert "line 2" in str(problem)
 
 
+@pytest.mark.parametrize(
+    ("line", "phrase"),
+    [
+        ("seed =\xa01", "the no-break space there"),
+        ("seed\u200b = 1", "the zero width space there"),
+        ("model = “a.gguf”", "the left double quotation mark there"),
+        ("model = é.gguf", "text needs quotes"),
+        ("model =", "text needs quotes"),
+    ],
+)
+def test_a_look_alike_character_in_the_config_file_is_named(infill_home, line, phrase):
+    (infill_home / "config.toml").write_bytes(f"# é\r\n{line}\r\n".encode())
+    (problem,) = resolve_settings({}, "").problems
+    assert phrase in str(problem)
+
+
+def test_a_choice_may_have_capitals_and_spaces():
+    resolved = resolve_settings({"eagerness": "SHY", "cache_type": " Q8_0 "}, "")
+    assert resolved.settings == Settings(eagerness="shy", cache_type="q8_0")
+
+
 def test_a_relative_model_in_the_config_file_is_beside_that_file(infill_home):
     (infill_home / "config.toml").write_text('model = "./a.gguf"')
     assert resolve_settings({}, "").settings.model == str(infill_home / "a.gguf")
