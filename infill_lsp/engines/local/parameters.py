@@ -24,6 +24,7 @@ SMALLEST_CONTEXT = 128
 _AUTOMATIC_CONTEXT = 4096
 # A prefill stops only between batches. Below 16, a CPU evaluates a third more slowly.
 _CPU_BATCH, _GPU_BATCH = 16, 512
+_USUAL_SIMILARITY = 0.1
 _SET_ASIDE_TOKENS = 4096
 _SET_ASIDE_MIB = 256, 2048
 
@@ -47,13 +48,14 @@ def engine_parameters(profile: Profile, settings: Settings, *, gpu: bool) -> dic
         "flash_attention": _flash_attention(settings, gpu),
         "cache_type": settings.cache_type,
         "lora": [_adapter(entry) for entry in settings.lora],
-        "n_ctx": _context_size(profile, settings) * settings.parallel,
+        "n_ctx": context_size(profile, settings) * settings.parallel,
         "n_parallel": settings.parallel,
         "n_batch": max(batch, settings.parallel),
         "n_ubatch": batch,
         "n_gpu_layers": settings.gpu_layers,
         "sleep_idle_seconds": settings.idle_seconds or -1,
-        "slot_prompt_similarity": SIMILARITY,
+        # Among several slots, a high one would send a growing prompt from slot to slot.
+        "slot_prompt_similarity": SIMILARITY if settings.parallel == 1 else _USUAL_SIMILARITY,
         "slot_save_path": f"{saved_prompts_folder()}/",
         "cache_ram_mib": min(max(_SET_ASIDE_TOKENS * bytes_per_token(profile) >> 20, least), most),
     }
@@ -119,7 +121,7 @@ def _adapter(entry: str) -> tuple[str, float]:
     )
 
 
-def _context_size(profile: Profile, settings: Settings) -> int:
+def context_size(profile: Profile, settings: Settings) -> int:
     size = settings.context_size or _AUTOMATIC_CONTEXT
     if size < SMALLEST_CONTEXT:
         raise UsageError(

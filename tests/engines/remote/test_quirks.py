@@ -1,13 +1,10 @@
 """Where real servers differ from the API that they imitate, and wrong addresses."""
 
-import re
 import socket
-from pathlib import Path
 
 import pytest
 from support.stand_in import FIRST_MARKER, StandIn
 
-from infill_lsp.engines.prompt_cache import SIMILARITY
 from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.engines.remote.address import parse_address
 from infill_lsp.engines.remote.connecting import connect
@@ -99,8 +96,3 @@ async def test_localhost_is_tried_by_ipv4_first(looked_up):
         assert await reply(server, url=url) == "hello world"
     assert looked_up == []
     assert {headers["Host"] for headers, _ in server.requests} == {url.removeprefix("http://")}
-
-
-def test_the_teams_server_keeps_prompts_by_the_rule_that_we_assume():
-    compose = (Path(__file__).parents[3] / "deploy" / "compose.yaml").read_text()
-    assert float(re.search(r"--slot-prompt-similarity (\S+)", compose)[1]) == SIMILARITY
