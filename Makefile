@@ -50,9 +50,9 @@ test-vscode: $(READY)
 # The Windows build under Wine, which gives Python's streams only as pipes. Not part of test-full.
 test-windows: export WINEPREFIX := $(CURDIR)/.tools/windows/wine
 test-windows: export WINEDEBUG := -all
-# Microsoft's runtime, which came with Python. With Wine 8's own, numpy lacks a function, and each
-# step of the engine waits a whole second, as if its threads missed their signals.
-test-windows: export WINEDLLOVERRIDES := ucrtbase,msvcp140,vcomp140,vcruntime140,vcruntime140_1=n,b
+# Microsoft's runtime, which came with Python. Wine 8's own ucrtbase lacks a function of numpy's, and
+# with its msvcp140, which holds C++'s condition variables, each step of the engine waits a second.
+test-windows: export WINEDLLOVERRIDES := ucrtbase,msvcp140=n,b
 test-windows: SHELL := bash
 test-windows: $(READY)
 	.ci/install-windows

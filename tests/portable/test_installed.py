@@ -4,7 +4,6 @@
 """
 
 import shutil
-import sys
 from pathlib import Path
 
 import psutil
@@ -64,7 +63,7 @@ def test_two_editors_share_an_engine_and_killing_them_leaves_nothing(folder):
         assert greets(second, f"{uri}i")
         second.process.kill()
         assert all(map(has_ended, everyone))
-    assert not private.exists() or (sys.platform == "win32" and not any(private.glob("*.lease")))
+    assert not private.exists()
     assert list((folder / "state" / "engines").glob("*.json")) == []
 
 

@@ -76,6 +76,7 @@ def _end_when_unused(record: Path, folder: Path) -> None:
                 if record.exists():
                     held.enter_context(door(record))
             if not is_leased(folder):
+                os.chdir(folder.anchor)  # Windows does not delete a process's working folder.
                 close_down(record, folder)
                 # The server's own shutdown waits for work that nobody wants any more.
                 os._exit(0)
