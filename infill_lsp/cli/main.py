@@ -1,5 +1,6 @@
 """The `infill` command's entry. It imports little, so that Ctrl-C is quiet from the start."""
 
+import gc
 import io
 import os
 import sys
@@ -12,7 +13,9 @@ def main() -> None:
         _prepare_streams()
         from infill_lsp.cli.app import run
 
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        gc.freeze()  # Otherwise Python searches all objects for cycles as it exits.
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from infill_lsp.cli.output import console, note
 from infill_lsp.cli.progress import download_bar
+from infill_lsp.engines.local.parameters import SMALLEST_CONTEXT, context_size
 from infill_lsp.engines.opening import Chosen, Observer, choose_model, open_engine
 from infill_lsp.errors import printable
 from infill_lsp.model.store.locate import Progress
@@ -15,8 +16,15 @@ from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
 
 LOCAL_MODELS = Path("models")
-# Rearranging the weights and warming them up take half of a load.
-_TOKENIZE_ONLY = {"no_extra_bufts": True, "warmup": False, "fit_params": False, "n_gpu_layers": 0}
+# Rearranging the weights, warming them up and clearing a context take over half of a load.
+_TOKENIZE_ONLY = {
+    "no_extra_bufts": True,
+    "warmup": False,
+    "fit_params": False,
+    "n_gpu_layers": 0,
+    "n_ctx": SMALLEST_CONTEXT,
+    "n_parallel": 1,
+}
 
 
 class _TerminalObserver(Observer):
@@ -50,6 +58,8 @@ async def open_session(
         overrides = _TOKENIZE_ONLY if tokenize_only else None
         opened = await open_engine(settings, observer, LOCAL_MODELS, overrides)
     try:
+        if tokenize_only and settings.engine == "embedded":
+            opened.engine.context_size = context_size(opened.profile, settings)
         yield Session(settings).attach(opened.profile, opened.engine)
     finally:
         opened.engine.stop()

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from infill_lsp.engines.local.embedded import EmbeddedEngine
 from infill_lsp.engines.local.wheel import find_devices
 from infill_lsp.engines.protocol import Engine
 from infill_lsp.engines.remote.connecting import connect, is_remote
-from infill_lsp.errors import ModelError, UsageError
+from infill_lsp.errors import InfillError, ModelError, UsageError
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import Profile, read_profile
 from infill_lsp.model.store.background import in_background
@@ -92,7 +93,9 @@ async def choose_model(settings: Settings, observer: Observer, local_folder: Pat
             f"This needs a model on this machine, and the {settings.engine} engine is remote",
             "Set `engine` to embedded for this command.",
         )
-    gpu = await uses_gpu(settings)
+    gpu, profile = await asyncio.gather(
+        uses_gpu(settings), asyncio.to_thread(_likely_profile, settings, local_folder)
+    )
     model = await asyncio.to_thread(find_model, settings.model, gpu=gpu, local_folder=local_folder)
     if model is None and settings.url:
         raise UsageError(
@@ -103,8 +106,18 @@ async def choose_model(settings: Settings, observer: Observer, local_folder: Pat
     observer.loading(model.name)
     if settings.url:
         observer.notice(unused_url(settings))
-    families = load_families(settings.families)
-    return Chosen(model, await asyncio.to_thread(read_profile, model.path, families), gpu)
+    if profile is None or profile.header.path != model.path:
+        families = load_families(settings.families)
+        profile = await asyncio.to_thread(read_profile, model.path, families)
+    return Chosen(model, profile, gpu)
+
+
+def _likely_profile(settings: Settings, local_folder: Path | None) -> Profile | None:
+    """Read while the devices are listed. A fault is met again later, and reported in its turn."""
+    with suppress(InfillError):
+        if model := find_model(settings.model, gpu=False, local_folder=local_folder):
+            return read_profile(model.path, load_families(settings.families))
+    return None
 
 
 async def uses_gpu(settings: Settings) -> bool:
@@ -126,12 +139,11 @@ async def start_engine(
     shared: bool = True,
     overrides: Mapping[str, object] | None = None,
 ) -> Engine:
-    # Healing needs the sorted vocabulary; sort it while the engine loads, not at a keystroke.
-    threading.Thread(target=lambda: profile.vocabulary.by_piece, daemon=True).start()
     if settings.engine == "ctransformers":
         # Imported late: it brings numpy, which no other start should wait for.
         from infill_lsp.engines.local.ctransformers import IGNORES, CtransformersEngine
 
+        profile.vocabulary.sort_in_background()
         engine = await CtransformersEngine.start(profile, settings)
         engine.notices = ignored_settings(settings, IGNORES)
         return engine

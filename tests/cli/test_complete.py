@@ -53,6 +53,13 @@ def test_every_form_of_input_gives_the_same_prompt(greeter, tmp_path):
     assert others == [first] * 3
 
 
+@pytest.mark.parametrize("flags", [(), ("-c", 512, "-np", 2)])
+def test_the_prompt_shown_is_as_long_as_the_one_that_is_sent(greeter, flags):
+    words = ("-m", greeter, "-t", 1, "--in-prefix", "x = 1\n" * 300, *flags)
+    sent = infill_json("complete", *words)["timings"]["evaluated_tokens"]
+    assert len(infill_json("prompt", *words)["tokens"]) == sent > 128
+
+
 def test_json_holds_the_edit_and_its_figures(greeter):
     result = infill_json("complete", "--in-prefix", "x =", env={"INFILL_MODEL": str(greeter)})
     assert list(result) == ["text", "replace", "confidence", "stop", "timings", "tokens"]

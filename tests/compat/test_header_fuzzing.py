@@ -5,6 +5,7 @@ import struct
 import sys
 import tracemalloc
 from collections import Counter
+from dataclasses import replace
 
 import gguf
 import pytest
@@ -71,6 +72,22 @@ def test_agrees_with_the_reference_reader(model):
         (one.name, one.n_elements, one.data_offset) for one in theirs.tensors
     ]
     assert quantization(ours) == "F32"
+
+
+def test_strings_that_are_passed_over_change_nothing_else(model):
+    key, whole = "tokenizer.ggml.tokens", read_header(model)
+    metadata = {**whole.metadata, key: whole.metadata[key][:1]}
+    assert read_header(model, [key]) == replace(whole, metadata=metadata)
+    data = model.read_bytes()
+    for size in range(100, whole.data_start - 32, 97):
+        model.write_bytes(data[:size])
+        with pytest.raises(ModelError, match="cut short"):
+            read_header(model, [key])
+    second = data.index(b"<s>") - 8
+    for length in HUGE[:5]:
+        model.write_bytes(data[:second] + struct.pack("<Q", length) + data[second + 8 :])
+        with pytest.raises(ModelError, match="impossibly large"):
+            read_header(model, [key])
 
 
 def test_seeded_damage_is_read_within_bounds(model):

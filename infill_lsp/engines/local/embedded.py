@@ -69,7 +69,7 @@ class EmbeddedEngine(LlamaClient):
         # A home folder may be shared between machines.
         name = fingerprint({**wanted, "host": platform.node()}, [*wanted, "host"])
         record = engines_folder() / f"{name}.json" if shared else None
-        engine = cls(*await _load(record, wanted, settings), settings.timeout_seconds)
+        engine = cls(*await _load(record, wanted, settings, profile), settings.timeout_seconds)
         engine.prompt_cache = PromptCacheModel(
             capacity=(wanted["cache_ram_mib"] << 20) // bytes_per_token(profile),
             lifetime=settings.idle_seconds or float("inf"),
@@ -153,11 +153,13 @@ class EmbeddedEngine(LlamaClient):
 
 
 async def _load(
-    record: Path | None, parameters: dict[str, Any], settings: Settings
+    record: Path | None, parameters: dict[str, Any], settings: Settings, profile: Profile
 ) -> tuple[EngineProcess, str]:
     while True:
         process = await EngineProcess.attach(record, parameters)
         try:
+            # No sooner, or the sorting would slow the start of the process.
+            profile.vocabulary.sort_in_background()
             return process, await process.listening(settings.timeout_seconds)
         except BaseException as error:
             process.leave()

@@ -8,7 +8,8 @@ import importlib.util
 import math
 import mmap
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -105,17 +106,27 @@ class _Reader:
         self.skip(at - self.at)  # Raises if the loop ran off the end.
         return strings
 
-    def value(self, kind: int) -> object:
+    def pass_strings(self, count: int) -> None:
+        data, at, unpack = self.data, self.at, _LENGTH.unpack_from
+        with suppress(struct.error, OverflowError):
+            for _ in range(count):
+                at += 8
+                at += unpack(data, at - 8)[0]
+        self.skip(at - self.at)  # Raises if the loop ran off the end.
+
+    def value(self, kind: int, first_only: bool) -> object:
         if kind != _ARRAY:
             return self.values(kind, 1)[0]
-        return self.values(self.number("I"), self.number("Q"))
+        return self.values(self.number("I"), self.number("Q"), first_only)
 
-    def values(self, kind: int, count: int) -> list[str] | list[float]:
+    def values(self, kind: int, count: int, first_only: bool = False) -> list[str] | list[float]:
         self.values_left -= count
         if self.values_left < 0:
             raise _Damaged(f"its header claims more than {MAX_VALUES:,} values")
         if kind == _STRING:
-            return self.strings(count)
+            strings = self.strings(min(count, 1) if first_only else count)
+            self.pass_strings(count - len(strings))
+            return strings
         if kind not in _SCALARS:
             raise _Damaged(f"its header holds a value of unknown type {kind}")
         return self.scalars(_SCALARS[kind], count)
@@ -128,7 +139,8 @@ class _Reader:
         return Tensor(name, elements, self.number("I"), self.number("Q"))
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path, first_only: Collection[str] = ()) -> Header:
+    """Of the lists of strings that `first_only` names, the other items are passed over."""
     try:
         if path.is_dir():
             raise ModelError(f"{path} is a folder, not a model", "Name a .gguf file.")
@@ -137,7 +149,7 @@ def read_header(path: Path) -> Header:
         with path.open("rb") as file:
             _check_magic(path, file.read(64))
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                return _parse(path, _Reader(data))
+                return _parse(path, _Reader(data), first_only)
     except FileNotFoundError:
         raise ModelError(f"There is no model at {path}", "Check the path.") from None
     except OSError as error:
@@ -168,7 +180,7 @@ def _check_magic(path: Path, start: bytes) -> None:
     )
 
 
-def _parse(path: Path, reader: _Reader) -> Header:
+def _parse(path: Path, reader: _Reader, first_only: Collection[str]) -> Header:
     version = reader.number("I")
     if version not in (2, 3):
         raise ModelError(
@@ -181,7 +193,7 @@ def _parse(path: Path, reader: _Reader) -> Header:
     metadata: dict[str, object] = {}
     for _ in range(key_count):
         key = reader.string()
-        metadata[key] = reader.value(reader.number("I"))
+        metadata[key] = reader.value(reader.number("I"), key in first_only)
     tensors = tuple(reader.tensor() for _ in range(tensor_count))
     alignment = metadata.get("general.alignment", 32)
     if type(alignment) is not int or alignment <= 0:

@@ -53,14 +53,12 @@ class Profile:
 
 
 def read_profile(path: Path, families: Sequence[Family]) -> Profile:
-    header = read_header(path)
+    # Only the engine tokenizes. We need to know that there are merges, not 12 MB of them.
+    header = read_header(path, first_only=["tokenizer.ggml.merges"])
     check_complete(header)
     if (split := parts(path))[0] == path:
         for part in split[1:]:
             check_complete(read_header(part))
-    # Only the engine tokenizes. We need to know that there are merges, not 12 MB of them.
-    if isinstance(merges := header.metadata.get("tokenizer.ggml.merges"), list):
-        del merges[1:]
     return profile_of(header, Vocabulary(header), families)
 
 

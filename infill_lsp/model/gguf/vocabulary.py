@@ -1,6 +1,7 @@
 """A model's tokens: how each is spelled, and the bytes that it stands for."""
 
 import re
+import threading
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -116,6 +117,10 @@ class Vocabulary:
     def by_piece(self) -> Sequence[int]:
         """Every token, in the order of its bytes. Slow the first time."""
         return array("i", sorted(range(len(self)), key=self.piece))
+
+    def sort_in_background(self) -> None:
+        """Healing needs `by_piece`, and a keystroke should not wait for it."""
+        threading.Thread(target=lambda: self.by_piece, daemon=True).start()
 
     def starting_with(self, start: bytes) -> list[int]:
         first = bisect_left(self.by_piece, start, key=self.piece)
