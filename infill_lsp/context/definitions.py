@@ -29,9 +29,8 @@ def at_cursor(site: Site) -> Iterator[Snippet]:
     if receiver := receiver_before(site):
         members = ranked(site, site.receivers.members(receiver), typed)
         named += members if isinstance(receiver, Module) else [*members[:1], receiver, *members[1:]]
-    elif len(site.chain) == 1 and len(typed) > 1:
-        begun = (one for one in _in_reach(site) if one.definition.name.startswith(typed))
-        named += ranked(site, begun)[:OVERLOADS]
+    else:
+        named += names_begun(site)
     for item in site.file.symbols.imports:
         if item.line == site.line:
             files = (site.files[path] for path in site.files.named_by(item, site.file.path))
@@ -43,6 +42,15 @@ def at_cursor(site: Site) -> Iterator[Snippet]:
         for snippet in listed(site, wanted, room):
             room = _ROOM
             yield snippet
+
+
+def names_begun(site: Site) -> list[Found]:
+    """What other files define that the word before the cursor may become."""
+    typed = site.chain[-1]
+    if len(site.chain) > 1 or len(typed) < 2:
+        return []
+    begun = (one for one in _in_reach(site) if one.definition.name.startswith(typed))
+    return ranked(site, begun)[:OVERLOADS]
 
 
 def receiver_before(site: Site) -> Receiver | None:

@@ -1,6 +1,6 @@
 """A few words on what is being typed, for the part of the prompt that is paid for at every move."""
 
-from infill_lsp.context.definitions import definitions_of, receiver_before
+from infill_lsp.context.definitions import definitions_of, names_begun, receiver_before
 from infill_lsp.context.names import Found, Module, is_constructor
 from infill_lsp.context.relevance import ranked
 from infill_lsp.context.site import Site
@@ -16,7 +16,7 @@ _IN_SIGHT = 600
 
 
 def definition_at(cursor: Cursor, workspace: Workspace) -> Snippet | None:
-    """Blocks. The members of the receiver before the cursor, or else the call that it is inside.
+    """Blocks. The receiver's members, the call that the cursor is in, or the name being typed.
 
     The text has at most 200 characters, in whole lines.
     """
@@ -35,6 +35,8 @@ def definition_at(cursor: Cursor, workspace: Workspace) -> Snippet | None:
             found = [*filter(is_constructor, members)][:2] or [found[0], *fields]
         if found and not site.is_in_window(found[0]):
             return _snippet(site, found, _signatures(found))
+    if (begun := names_begun(site)) and not site.is_in_window(begun[0]):
+        return _snippet(site, begun, _signatures(begun))
     return None
 
 

@@ -15,7 +15,7 @@ from infill_lsp.session.answerer import Answerer
 from infill_lsp.session.counting import Counting
 from infill_lsp.session.events import Events
 from infill_lsp.session.jobs import run_jobs
-from infill_lsp.session.jobs.prefill import prefill_whole
+from infill_lsp.session.jobs.prefill import prefill_whole, renew_tail
 from infill_lsp.session.jobs.work import Work
 from infill_lsp.session.model import Model
 from infill_lsp.session.planner import Planner
@@ -142,8 +142,10 @@ class Session:
 
     async def prefill(self, cursor: Cursor) -> None:
         """Evaluates the whole prompt with project context, as a long rest here would."""
-        work = Work(self._planner_for(cursor := self.follow(cursor)), self.scheduler, cursor)
+        planner = self._planner_for(cursor := self.follow(cursor))
+        work = Work(planner, self.scheduler, cursor, was_asked=True)
         await self.scheduler.run(Priority.PREFILL, partial(prefill_whole, work, regardless=True))
+        await self.scheduler.run(Priority.PREFILL, partial(renew_tail, work))
 
     def _changed(self, key: str) -> None:
         is_asked = self._asked is not None and self._asked.key == key

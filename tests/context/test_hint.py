@@ -64,6 +64,8 @@ CART = "from shop import Cart\n"
         ),
         ("go", "package p\nvar c = &Cart{▮}", "type Cart struct\nOwner string\n"),
         ("c", '#include "a.h"\nvoid f(cart_t *c) {\n  c->▮', "int size;\n"),
+        ("c", '#include "a.h"\nvoid f() {\n  GR▮', "#define GROW(cart, by)\n"),
+        ("c", '#include "a.h"\nvoid f() {\n  G▮', None),
         ("c", '#include "a.h"\nvoid f() {\n  GROW(▮', "#define GROW(cart, by)\n"),
         (
             "rs",
