@@ -91,6 +91,14 @@ def run_start(lines: Sequence[Line], text: str, end: int) -> int:
     return end
 
 
+def unbroken_size(lines: Sequence[Line]) -> int:
+    """How many characters follow the last gap, though some may be a little out of date."""
+    size = 0
+    for line in lines:
+        size = len(line.text) + size * (not line.follows_gap)
+    return size
+
+
 def reuse_lines(evaluated: Sequence[Line], text: str, near: range, latest_start: int) -> list[Line]:
     """The lines of a new head: as many evaluated ones as may stay, then the rest of `near`.
 

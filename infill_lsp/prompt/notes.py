@@ -12,7 +12,7 @@ _WORD = re.compile(r"\w+")
 
 
 def edit_notes(cursor: Cursor, anchor: int, *, brief: bool) -> list[str]:
-    """The last change elsewhere, and what stood here. If `brief`, the first only if it is alike."""
+    """The last change elsewhere, and what stood here. If `brief`, only if the two are alike."""
     recent = time.monotonic() - _RECENT_SECONDS
     hunks = [hunk for hunk in hunks_of(cursor.text, cursor.log) if hunk.at > recent]
     here = [hunk for hunk in hunks if hunk.start <= cursor.line_end and hunk.end >= anchor]
@@ -25,7 +25,7 @@ def edit_notes(cursor: Cursor, anchor: int, *, brief: bool) -> list[str]:
         is_alike = not removed.isdisjoint(_WORD.findall(was))
         if max(len(last.old.strip()), len(new.strip())) <= _LONGEST and (is_alike or not brief):
             notes.append(f"Changed: {_one_line(last.old)}\nto: {_one_line(new)}")
-    if was and len(was.strip()) <= _LONGEST:
+    if was and len(was.strip()) <= _LONGEST and (notes or not brief):
         notes.append(f"Was: {_one_line(was)}")
     return notes
 

@@ -1,5 +1,6 @@
 """Answers one request by the cheapest means: the last suggestion, a generation, or a prompt."""
 
+import math
 import time
 from collections.abc import Awaitable
 from dataclasses import asdict, dataclass, field, replace
@@ -30,8 +31,8 @@ _MOST_TOKENS_FOR_A_GUESS = 32
 _SECONDS_TO_REPLAN = 0.7
 # How far a prompt may turn out to exceed the allowance before it is given up.
 _TOLERANCE = 2
-_SECONDS_TO_NEXT_KEY, _SECONDS_BETWEEN_LOOKS = 0.11, 0.07
-_SHORTEST_EARLY_PART = 9
+_SECONDS_TO_NEXT_KEY, _SECONDS_BETWEEN_LOOKS = 0.1, 0.04
+_SHORTEST_EARLY_PART = 4
 _MOST_ALTERNATIVES = 3
 _TRIES_PER_ALTERNATIVE = 3
 
@@ -65,9 +66,13 @@ class Answerer:
         if self._early:
             self._state.offer = Offer(Origin.of(context), self._early, is_partial=True)
             return [self._finish(reader, self._early)]
+        prediction = self._finish(reader)
+        if self._may_hurry and prediction.stop == Stop.UNSURE and not prediction.text:
+            # A short prompt shows the model little of the file.
+            prediction = self._finish(reader, self._first_part(reader))
         can_fork = invoked and self._model.form.heals
         forks = reader.candidate.forks() if can_fork else []
-        self._state.offer = Offer(Origin.of(context), self._finish(reader), invoked, forks)
+        self._state.offer = Offer(Origin.of(context), prediction, invoked, forks)
         self._state.has_better_prompt = False
         return [self._state.offer.prediction]
 
@@ -133,32 +138,44 @@ class Answerer:
     async def _generate(self, context: CursorContext, beginning: str = "") -> Reader:
         await self.scheduler.end_generation()
         await recall_prompt(self.planner, context.cursor)
+        # An editor that reports its view also asks again when it is told to.
+        patience = _SECONDS_TO_NEXT_KEY if self._state.visible else None
         for may_replan in (True, False):
             prompt, frame = await self.planner.quick(context.cursor)
             self._use(prompt, frame)
             reader, generation = await self._begin(context, prompt, beginning)
-            await self._on_engine(generation.wait(_SECONDS_TO_REPLAN))
+            await self._read(generation, reader, patience, _SECONDS_TO_REPLAN)
             is_too_slow = self._model.cost(prompt.tokens) > self._model.allowance * _TOLERANCE
-            if generation.has_begun or not (may_replan and is_too_slow):
+            if self._early or generation.has_begun or not (may_replan and is_too_slow):
                 break
-        # An editor that reports its view also asks again when it is told to.
-        await self._read(generation, reader, 0 if self._state.visible else None)
+        await self._read(generation, reader, patience)
         return reader
 
-    async def _read(self, generation: Generation, reader: Reader, patience: float | None) -> None:
+    async def _read(
+        self, generation: Generation, reader: Reader, patience: float | None, most: float = math.inf
+    ) -> None:
         """Until the reader is over, or after `patience` seconds has enough to show a first part."""
-        deadline = None if patience is None or not self._may_hurry else self.started + patience
-        while not reader.is_over and generation.is_running:
-            if deadline is None:
-                await self._on_engine(generation.wait())
+        look = self.started + patience if patience is not None and self._may_hurry else math.inf
+        end, seen = time.perf_counter() + most, -1
+        while generation.is_running and not (reader.is_over or self._early):
+            if (now := time.perf_counter()) >= end:
                 return
-            left = deadline - time.perf_counter()
-            if left <= 0 and len((early := reader.so_far()).text.strip()) >= _SHORTEST_EARLY_PART:
-                self._early = early
-                return
-            await self._on_engine(generation.wait(max(left, _SECONDS_BETWEEN_LOOKS)))
-        if not reader.is_over:
+            if now < look:
+                seconds = min(look, end) - now
+                await self._on_engine(generation.wait(seconds if seconds < math.inf else None))
+                continue
+            if seen != (seen := len(reader.candidate.parts)):
+                self._early = self._first_part(reader)
+            look = now + _SECONDS_BETWEEN_LOOKS
+        if self._early:
+            await generation.wait(0)  # It ends soon, unless other work takes it over.
+        elif not reader.is_over:
             await generation.wait()  # Raises the engine's error, if that is what ended it.
+
+    def _first_part(self, reader: Reader) -> Prediction | None:
+        part = reader.with_lookup()
+        self.trace.is_early = len(part.text.strip()) >= _SHORTEST_EARLY_PART
+        return part if self.trace.is_early else None
 
     async def _begin(
         self, context: CursorContext, prompt: Prompt, beginning: str = ""

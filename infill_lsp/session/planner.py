@@ -11,10 +11,10 @@ from infill_lsp.prompt.builder import (
     find_anchor,
     freeze,
 )
-from infill_lsp.prompt.heads import Line, lines_between, reuse_lines
+from infill_lsp.prompt.heads import Line, lines_between, reuse_lines, unbroken_size
 from infill_lsp.prompt.layout import Snippet, Surroundings
 from infill_lsp.prompt.notes import edit_notes
-from infill_lsp.prompt.window import start_within
+from infill_lsp.prompt.window import CHARACTERS_PER_TOKEN, start_within
 from infill_lsp.session.model import Model
 from infill_lsp.session.state import DocumentState
 from infill_lsp.session.views import path_for_model
@@ -64,10 +64,19 @@ class Planner:
         is_quick = prompt and model.cost(prompt.tokens) <= model.allowance
         if frame and prompt and is_quick and (frame.is_whole or model.is_slow):
             return prompt, frame
-        whole = await self.whole(cursor)
-        if model.cost(whole[0].tokens) <= model.allowance:
-            return whole
+        if await self._may_afford_whole(cursor):
+            whole = await self.whole(cursor)
+            if model.cost(whole[0].tokens) <= model.allowance:
+                return whole
         return await self.short(cursor, self.notes(cursor, cursor.line_start, brief=True))
+
+    async def _may_afford_whole(self, cursor: Cursor) -> bool:
+        """Saves building it where the text below alone, which no move keeps, would cost more."""
+        form, earlier = self.model.form, self.state.whole
+        below = min(form.below, (len(cursor.text) - cursor.line_end) // CHARACTERS_PER_TOKEN)
+        if below <= self.model.allowance or self.model.profile.family.is_suffix_first:
+            return True
+        return earlier is not None and await continue_prompt(cursor, form, earlier) is not None
 
     async def short(self, cursor: Cursor, notes: Sequence[Snippet]) -> tuple[Prompt, Frame]:
         """An evaluated head, as many new lines as are affordable, and a short tail."""
@@ -108,14 +117,8 @@ class Planner:
 
         def worth(choice: tuple[Surroundings, list[Line]]) -> int:
             around, lines = choice
-            run = near.stop - _unbroken_start(lines, near.stop)
+            run = unbroken_size(lines)
             size = sum(len(line.text) for line in lines)
             return size + run * _RUN_WEIGHT + _CONTEXT_WORTH_CHARACTERS * bool(around.snippets)
 
         return max(reversed(choices), key=worth)
-
-
-def _unbroken_start(lines: Sequence[Line], end: int) -> int:
-    """The lines from here on have no gap, though some may be a little out of date."""
-    after_gaps = [line.offset for line in lines if line.follows_gap]
-    return min(end, after_gaps[-1] if after_gaps else lines[0].offset) if lines else end

@@ -21,6 +21,8 @@ class RequestTrace:
     invoked: bool = False
     source: str = "none"
     """What answered: `suggestion` and `generation` are earlier ones, `prompt` a new one."""
+    is_early: bool = False
+    """Before the model had finished, or instead of its silence."""
     prompt: str | None = None
     prompt_tokens: int = 0
     kept_anchor: bool = False

@@ -1,6 +1,7 @@
 """Reads the engine's tokens for one cursor, and knows when there are enough."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from infill_lsp.engines.protocol import Constraint, Step
 from infill_lsp.prompt.form import PromptForm
@@ -9,7 +10,8 @@ from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.shape import find_span, shape
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.suggest.candidate import Candidate
-from infill_lsp.suggest.confidence import Thresholds, doubt_begins, thresholds_from
+from infill_lsp.suggest.confidence import Thresholds, doubt_begins, sure_end, thresholds_from
+from infill_lsp.suggest.lookup import look_up
 from infill_lsp.text.cursor import Cursor
 from infill_lsp.text.edits import TextEdit
 from infill_lsp.text.prediction import Prediction
@@ -56,16 +58,29 @@ class Reader:
 
     def so_far(self) -> Prediction:
         """What could be shown already. The last token may be half a word."""
-        parts, surer = self.candidate.parts, self.thresholds.part
-        last = max(parts[-1].start, 0) if parts else 0
-        doubt = doubt_begins(self.candidate, Thresholds(surer, surer))
-        return self._predict(Stop.UNSURE, last if doubt is None else min(last, doubt))
+        candidate = self.candidate
+        last = max(candidate.parts[-1].start, 0) if candidate.parts else 0
+        end = min(last, sure_end(candidate, self.thresholds))
+        return self._predict(candidate, Stop.UNSURE, end)
+
+    def with_lookup(self) -> Prediction:
+        """What the model is sure of so far, even nothing, and how the file goes on from that."""
+        begun, settings = replace(self.candidate), self._settings
+        if settings.grammar or settings.stop:
+            return self.so_far()
+        begun.cut(sure_end(begun, self.thresholds))
+        both = look_up(self._context.cursor, begun)
+        # A low `min_confidence` asks for more of the model, not for wild guesses in its place.
+        fitted = thresholds_from(replace(settings, min_confidence=None), self._context.left)
+        end = min(sure_end(both, self.thresholds), sure_end(both, fitted))
+        # The first word of the lookup is also what tells whether the model's last one has ended.
+        return self._predict(both, Stop.UNSURE, end) if end > len(begun.text) else self.so_far()
 
     def finish(self) -> Prediction:
-        return self._predict(self.stop or Stop.LIMIT, doubt_begins(self.candidate, self.thresholds))
+        doubt = doubt_begins(self.candidate, self.thresholds)
+        return self._predict(self.candidate, self.stop or Stop.LIMIT, doubt)
 
-    def _predict(self, stop: Stop, doubt: int | None) -> Prediction:
-        candidate = self.candidate
+    def _predict(self, candidate: Candidate, stop: Stop, doubt: int | None) -> Prediction:
         shaped = shape(candidate.text, stop, self._context, doubt)
         self.filters = shaped.filters
         tokens = tuple(

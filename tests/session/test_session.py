@@ -164,7 +164,7 @@ async def test_a_very_long_word_is_cut_before_it_is_tokenized():
     [("shy", "one"), ("balanced", "one + two"), ("eager", "one + two + six")],
 )
 async def test_eagerness(eagerness, shown):
-    script = [("one", 0.9), (" + two", 0.5), (" + six", 0.3)]
+    script = [("one", 0.9), (" + two", 0.7), (" + six", 0.4)]
     driver = scripted_session(script, eagerness=eagerness)
     assert (await driver.suggest(cursor_in("x = f▮"), invoked=False))[0].text == shown
 
@@ -174,13 +174,18 @@ async def shown_at(buffer, *script):
 
 
 async def test_a_whole_line_is_worth_a_greater_risk_than_a_part():
-    start = ("one", 0.9), (" + two", 0.22)
+    start = ("one", 0.9), (" + two", 0.55)
     assert await shown_at("x = f▮", *start, "\n") == "one + two"
     assert await shown_at("x = f▮", *start, (" + six", 0.1)) == "one"
 
 
 async def test_a_word_that_is_begun_needs_less_confidence_than_a_new_one():
     assert [await shown_at(b, ("total", 0.4)) for b in ("x = ▮", "x = sub▮")] == ["", "total"]
+
+
+async def test_what_follows_a_begun_word_is_judged_by_itself():
+    assert await shown_at("x = sub▮", ("total", 0.4), (" + tax", 0.9)) == "total + tax"
+    assert await shown_at("x = sub▮", ("total", 0.2), (" + tax", 1)) == ""
 
 
 async def test_a_delay_holds_back_a_new_suggestion_but_not_its_rest(monkeypatch):

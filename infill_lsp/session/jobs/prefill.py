@@ -4,7 +4,7 @@ import asyncio
 
 from infill_lsp.context.hint import definition_at
 from infill_lsp.prompt.builder import continue_prompt, freeze
-from infill_lsp.prompt.heads import Line
+from infill_lsp.prompt.heads import unbroken_size
 from infill_lsp.prompt.window import start_within
 from infill_lsp.session.jobs.work import Work
 from infill_lsp.session.project_context import note_stamps, wanted_context
@@ -64,7 +64,7 @@ async def renew_tail(work: Work) -> None:
         near = range(max(0, anchor - min(len(frame.above), _MARGIN)), anchor)
         near = range(_line_start(cursor, near.start), anchor)
         best = planner.head_for(cursor, near, near.start, work.model.form.above)
-        if _unbroken(best[1]) > _unbroken(lines) + _WORTH_A_NEW_TAIL:
+        if unbroken_size(best[1]) > unbroken_size(lines) + _WORTH_A_NEW_TAIL:
             (around, lines), has_news = best, True
     if not has_news:
         return
@@ -90,7 +90,8 @@ async def prefill_whole(work: Work, *, regardless: bool = False) -> None:
     context = await wanted_context(planner, cursor, prompt.window)
     if not work.pass_gate():
         return
-    prompt, frame = await planner.whole(cursor, context.surroundings if context else None)
+    if context and context.surroundings != frame.head.surroundings:
+        prompt, frame = await planner.whole(cursor, context.surroundings)
     cost = model.cost(prompt.tokens)
     is_affordable = work.may_prefill and cost <= model.allowance * _WAITS_ON_BATTERY
     evaluates = regardless or work.may_speculate or is_affordable
@@ -141,11 +142,3 @@ def _visible(work: Work) -> range:
 
 def _line_start(cursor: Cursor, offset: int) -> int:
     return cursor.moved_to(offset).line_start
-
-
-def _unbroken(lines: list[Line]) -> int:
-    """How many characters follow the last gap."""
-    size = 0
-    for line in lines:
-        size = len(line.text) + size * (not line.follows_gap)
-    return size
