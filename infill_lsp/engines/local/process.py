@@ -30,7 +30,7 @@ from infill_lsp.engines.local.leases import (
     read_record,
     take_lease,
 )
-from infill_lsp.engines.local.wheel import CHILD_COMMAND, OWN_CONSOLE, child_environment
+from infill_lsp.engines.local.wheel import CHILD_COMMAND, NO_CONSOLE, child_environment
 from infill_lsp.errors import EngineError, Interrupted
 
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes.
@@ -106,7 +106,7 @@ class EngineProcess:
                 env=child_environment(),
                 # Ctrl-C in a terminal is for one client, not for the engine that others use.
                 start_new_session=True,
-                creationflags=OWN_CONSOLE,
+                creationflags=NO_CONSOLE,
             )
         assert child.stdin
         with suppress(BrokenPipeError), child.stdin:

@@ -18,8 +18,8 @@ _PYTHON: str = vars(sys)["_base_executable"] if _IS_LAUNCHER else sys.executable
 # -P keeps the working folder, which may be a stranger's project, out of the import path.
 CHILD_COMMAND = (_PYTHON, "-P", "-m", "infill_lsp.engines.local.child")
 
-# Windows ignores `start_new_session`; a hidden console keeps Ctrl-C away, and opens no window.
-OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+# Windows ignores `start_new_session`; without a console it gets no Ctrl-C, and opens no window.
+NO_CONSOLE = getattr(subprocess, "DETACHED_PROCESS", 0)
 
 _CPU_INFO = Path("/proc/cpuinfo")
 _KILLED = (-9, -15)
@@ -55,7 +55,7 @@ def find_devices() -> list[Device]:
         capture_output=True,
         cwd=Path(__file__).parent,
         env=child_environment(),
-        creationflags=OWN_CONSOLE,
+        creationflags=NO_CONSOLE,
     )
     if probe.returncode != 0:
         raise explain_wheel_failure(probe.returncode, probe.stderr.decode(errors="replace"))
