@@ -101,6 +101,13 @@ def test_a_chosen_model_is_used_and_remembered(nvim, running):
         assert "model" not in settings_of_a_new_server(later)
 
 
+def test_a_mistyped_path_does_not_replace_the_model(nvim, running):
+    nvim.command("Infill model ~/nope.gguf")
+    nvim.answer("Keep the present model")
+    nvim.command("Infill restart")
+    assert "model" not in settings_of_a_new_server(nvim)
+
+
 def test_a_file_can_be_chosen_but_setup_wins_next_time(nvim):
     (nvim.home / "my.gguf").touch()
     options = {"cmd": SCRIPTED_SERVER, "settings": {"model": "large"}}

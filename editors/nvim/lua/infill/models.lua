@@ -37,7 +37,18 @@ end
 function M.choose(name)
   if name then
     local path = vim.fs.abspath(vim.fs.normalize(name))
-    return use(vim.uv.fs_stat(path) and path or name)
+    if vim.uv.fs_stat(path) then
+      return use(path)
+    end
+    if not (name:match("^[/~.]") or name:match("^%a:[/\\]")) then
+      return use(name)
+    end
+    local choices = { "Keep the present model", "Use it: it is a remote server's name for one" }
+    return ui.ask(("There is no file %s."):format(vim.fn.strtrans(path)), choices, function(index)
+      if index == 2 then
+        use(name)
+      end
+    end)
   end
   server.request("infill/models", vim.empty_dict(), function(models)
     local choices = vim.list_extend(vim.tbl_map(describe, models), { "The default" })

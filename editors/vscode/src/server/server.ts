@@ -143,7 +143,7 @@ export class Server {
       "Infill needs its server, infill-lsp. Install the copy that came with this extension? " +
         "The Python packages that it depends on will be downloaded.",
       "Install",
-      "Not Now",
+      "Not now",
     );
     if (answer === "Install") await this.install();
   }

@@ -101,7 +101,7 @@ ${install}
     fs.rmSync(path.join(host.bin, "infill-lsp"));
     await editor.run("Infill: Restart Server");
     await editor.seesStatus(/not installed/);
-    await editor.answer("Infill needs its server", "Not Now");
+    await editor.answer("Infill needs its server", "Not now");
     await editor.notification("Infill needs its server").waitFor({ state: "detached" });
     await editor.statusItem.click();
     await editor.answer("Infill needs its server", "Install");
