@@ -28,14 +28,16 @@ class Rules:
     ignores_all: bool = False
 
     def ignore(self, name: str, *, is_folder: bool = False) -> bool:
-        if self.ignores_all:
-            return True
+        return self.ignores_all or self.rule_against(name, is_folder=is_folder) is not None
+
+    def rule_against(self, name: str, *, is_folder: bool) -> tuple[Pattern, int] | None:
+        """The rule that ignores it, and how many folders further up its file is."""
         for content, way in self.files:
             path = way + os.fsencode(name)
             for pattern in _patterns(content, self.ignores_case):
                 if pattern.matches(path, is_folder):
-                    return pattern.is_exclude
-        return False
+                    return (pattern, way.count(b"/")) if pattern.is_exclude else None
+        return None
 
     def inside(self, name: str) -> "Rules":
         # Nothing can be brought back from a folder that is itself ignored.
@@ -94,6 +96,19 @@ def folder_at(path: str, top: str | None, disk: Observations) -> Folder:
     for step in reversed(lineage[:-1]):
         folder = folder.child(os.path.basename(step), disk)
     return folder
+
+
+def why_excluded(path: str) -> str | None:
+    """The `.infillignore` that keeps the file out, and its rule."""
+    lineage, disk = _lineage(path), Observations()
+    for depth in reversed(range(len(lineage) - 1)):
+        rules = folder_at(lineage[depth + 1], None, disk).infill
+        if rules.ignores_all:
+            return f"{os.path.join(lineage[depth + 1], INFILL_IGNORE)}, which cannot be read"
+        if found := rules.rule_against(os.path.basename(lineage[depth]), is_folder=depth > 0):
+            file = os.path.join(lineage[depth + 1 + found[1]], INFILL_IGNORE)
+            return f"{file} has the rule `{bytes(found[0]).decode(errors='replace')}`"
+    return None
 
 
 def repository_of(folder: str, disk: Observations) -> str | None:

@@ -14,7 +14,7 @@ from infill_lsp.text import decoding
 from infill_lsp.text.snapshot import Snapshot
 from infill_lsp.workspace import index, redaction
 from infill_lsp.workspace.disk import Observations, Stamp, stamp_of
-from infill_lsp.workspace.ignore import INFILL_IGNORE, repository_of
+from infill_lsp.workspace.ignore import INFILL_IGNORE, repository_of, why_excluded
 from infill_lsp.workspace.index import IDENTIFIER, MAX_FILE_BYTES, Index, NameHashes
 from infill_lsp.workspace.privacy import Access, Gate
 
@@ -65,13 +65,16 @@ class Workspace:
     def refuse_if_excluded(self, path: Path) -> None:
         access = self._gate.verdict(path, None).access
         if access is Access.SECRET:
+            subject = f"{path}, or the file that it links to," if path.is_symlink() else path
             raise InfillError(
-                f"{path} is named like a secret file, so it is never read",
+                f"{subject} is named like a secret file, so it is never read",
                 "If it holds no secret, complete a copy under another name.",
             )
         if access is Access.EXCLUDED:
+            names = () if "\0" in str(path) else (os.path.abspath(path), os.path.realpath(path))
+            cause = next(filter(None, map(why_excluded, names)), "in its folder or one above")
             raise InfillError(
-                f"{path} is excluded by an {INFILL_IGNORE} in a folder above it",
+                f"{path} is excluded by an {INFILL_IGNORE}: {cause}",
                 "Change that file to allow it.",
             )
 

@@ -50,3 +50,16 @@ def test_a_named_file_is_refused_with_its_reason(tmp_path, write):
         with pytest.raises(InfillError, match=reason):
             Workspace().read_named(tmp_path / name)
     assert Workspace().read_named(tmp_path / "c.txt") == "c\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "beside", "culprit", "rule"),
+    [("billing/", "", ".", "billing/"), ("*.log", "*.py", "shop/billing", "*.py")],
+)
+def test_a_refusal_names_the_ignore_file_and_its_rule(tmp_path, above, beside, culprit, rule):
+    (folder := tmp_path / "shop" / "billing").mkdir(parents=True)
+    (tmp_path / ".infillignore").write_text(above)
+    (folder / ".infillignore").write_text(beside)
+    with pytest.raises(InfillError) as refusal:
+        Workspace().refuse_if_excluded(folder / "invoice.py")
+    assert f"{tmp_path / culprit / '.infillignore'} has the rule `{rule}`" in str(refusal.value)
