@@ -29,7 +29,8 @@ def status_error(response: httpx2.Response, repo: str, file: str) -> DownloadErr
     if status in _REFUSALS:
         return RefusedError(
             f"The hub refused {file} (HTTP {status})",
-            f"Check the name at {page}; if it is private or has terms to accept, set HF_TOKEN.",
+            f"Check the name at {page}; if it is private or has terms to accept, set HF_TOKEN. "
+            "If your network blocks the hub, set HF_ENDPOINT to a mirror, or use your own file.",
         )
     if status == 407:
         return DownloadError(

@@ -32,8 +32,8 @@ __all__ = [
 ]
 
 _STARTER_NOTE = (
-    "The starter model cannot see below the cursor. For a better one, set `model` to a "
-    "fill-in-the-middle GGUF, or run `infill models pull` where the hub allows it."
+    "The starter model cannot see below the cursor. For a better one, run `infill models pull`, "
+    "or set `model` to a fill-in-the-middle GGUF of your own."
 )
 
 
