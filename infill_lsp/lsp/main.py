@@ -26,11 +26,14 @@ def main() -> None:
     # A keystroke must not wait 5 ms for each turn of the thread that indexes the project.
     sys.setswitchinterval(0.0005)
 
+    # Importing makes many objects and no garbage.
+    gc.disable()
     from infill_lsp.engines.local.process import finish_leaving
     from infill_lsp.lsp.server import InfillServer
 
     # Full collections are then quick and frequent, and free the texts of cancelled requests.
     gc.freeze()
+    gc.enable()
     status = InfillServer().serve(sys.stdin.buffer, protocol_output)
     finish_leaving()
     # A thread may still be blocked on stdin or a download; neither has anything left to save.
