@@ -1,5 +1,7 @@
 """The commands of `infill`, and how their errors are printed."""
 
+import asyncio
+import logging
 import os
 import re
 import sys
@@ -56,8 +58,14 @@ def _top(
     """Code completion from a local GGUF model. With no command, it runs `complete`."""
 
 
+def _is_worth_printing(record: logging.LogRecord) -> bool:
+    # anyio raises this, to no effect, when a socket turns ready as its wait is cancelled.
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.InvalidStateError))
+
+
 def run(arguments: list[str]) -> int:
     """Returns the exit status."""
+    logging.getLogger("asyncio").addFilter(_is_worth_printing)
     arguments = arguments or ["--help"]
     # No command's name begins with a dash or holds a colon or a dot.
     if arguments[0] not in _OWN_FLAGS and re.search(r"^-|[:.]", arguments[0]):

@@ -15,6 +15,27 @@ sys.addaudithook(
     lambda event, what: event == "import" and what[0] == "typer" and signal.raise_signal(2)
 )
 """
+CALLBACKS_THAT_FAIL = """
+import asyncio
+from infill_lsp.cli.app import run
+
+async def fail():
+    loop = asyncio.get_running_loop()
+    wait = loop.create_future()
+    wait.cancel()
+    loop.call_soon(wait.set_result, None)
+    loop.call_soon(divmod, 1, 0)
+    await asyncio.sleep(0)
+
+run(["--version"])
+asyncio.run(fail())
+"""
+
+
+def test_a_wait_that_ends_as_it_is_cancelled_brings_no_traceback():
+    done = subprocess.run([sys.executable, "-c", CALLBACKS_THAT_FAIL], capture_output=True)
+    assert b"InvalidStateError" not in done.stderr
+    assert b"ZeroDivisionError" in done.stderr
 
 
 def test_ctrl_c_at_the_start_is_quiet(tmp_path):
