@@ -22,7 +22,8 @@ _CHECK_URL = "Check `url` and `engine`."
 _KEY = "wants a valid key", "Set INFILL_API_KEY to a key that it accepts."
 _NO_SUCH_API = (
     "does not have this API or model",
-    "Check `url`, since another program may have that port; then `engine` and `model`.",
+    "Check `url`, since another program may have that port; then `model`, "
+    "and whether `engine` should be llama-server, openai or ollama.",
 )
 _STATUSES = {
     401: _KEY,
