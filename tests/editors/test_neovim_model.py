@@ -82,7 +82,7 @@ def test_an_emoji_on_the_line(nvim):
 
 def test_crlf(nvim):
     text = ADD.replace("\n", "\r\n")
-    nvim.open("crlf.py", text)
+    nvim.open("add.py", text)  # The model sees the name, and writes "\r\n" into a crlf.py.
     type_and_see(nvim, "ret", "return a + b")
     nvim.type("<Tab>")
     assert nvim.save() == text.replace("▮", "return a + b")
