@@ -169,6 +169,7 @@ export class NextEdits {
     if (this.#acting || !editor || !edit) return;
     this.#acting = true;
     try {
+      await commands.executeCommand("hideSuggestWidget");
       await (edit.isOnScreen(editor) ? this.#accept(editor, edit) : this.#goTo(edit));
     } catch (error) {
       this.#edit = undefined;

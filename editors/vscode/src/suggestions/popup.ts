@@ -1,4 +1,5 @@
 import type { Position, SelectedCompletionInfo, TextDocument } from "vscode";
+import { ContextKey } from "../contextKey.ts";
 import type { Offer } from "./offer.ts";
 
 /**
@@ -8,6 +9,12 @@ import type { Offer } from "./offer.ts";
 export class Popup {
   /** The text at which the popup has had its first selection, or was opened by hand. */
   #seen?: { document: TextDocument; version: number };
+  readonly #addsNothing = new ContextKey("infill.popupAddsNothing");
+
+  /** After a rename the popup often selects the new name itself. A next edit then keeps Tab. */
+  noteSelection(document: TextDocument, selection: SelectedCompletionInfo | undefined): void {
+    this.#addsNothing.set(!!selection && document.getText(selection.range) === selection.text);
+  }
 
   leaveOpen(document: TextDocument): void {
     this.#seen = { document, version: document.version };

@@ -129,6 +129,7 @@ export class Suggestions {
     const invoked = forced && (this.#askedByHand || !this.#better);
     const cycling = invoked && !this.#askedByHand && this.continuesAt(document, position);
     this.#bestGuessOnly.set(forced && !cycling);
+    this.#popup.noteSelection(document, request.selection);
 
     if (isOff(this.#modes.of(document))) return [];
     if (invoked) this.#dismissed = undefined;

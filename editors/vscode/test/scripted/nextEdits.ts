@@ -21,6 +21,7 @@ export const NEXT_EDIT_FILES = {
   "indent.py": "x = new_nam\nold_name\n",
   "ghost.py": "\nnew_name, old_name\n",
   "snippet.py": "\nnew_name, old_name\n",
+  "typed.py": "x = ite\nnew_name, old_name\n",
 };
 
 export function nextEdits(editor: ScriptedEditor): void {
@@ -119,6 +120,14 @@ export function nextEdits(editor: ScriptedEditor): void {
     await editor.seesNextEdit("");
     await editor.press("Escape");
     await editor.seesNextEdit("2: old_name → new_name");
+  });
+
+  it("takes Tab from a popup whose selection is typed already", async () => {
+    await change("typed.py", "m", "2: old_name → new_name");
+    await editor.seesSelected("item");
+    await editor.press("Tab");
+    await editor.popup.waitFor({ state: "hidden" });
+    await editor.savesAs("typed.py", "x = item\nnew_name, new_name\n");
   });
 
   it("leaves Tab to the popup and to a snippet", async () => {
