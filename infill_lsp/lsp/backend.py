@@ -23,6 +23,8 @@ _REMOTE_PAUSES = (1, 2, 4, 8, 15, 30, 60)
 _HEALTHY_SECONDS = 120
 # Below this, even the shortest prompt takes over six seconds.
 _TOO_SLOW_TOKENS_PER_SECOND = 10
+# Fewer in a row may be a build that runs beside us, or weights still being read from disk.
+_SLOW_READINGS = 3
 
 
 class _LoadObserver(Observer):
@@ -73,6 +75,7 @@ class Backend:
         self._retry: asyncio.TimerHandle | None = None
         self._failures = 0
         self._loaded_at = 0.0
+        self._slow_readings: set[float] = set()
 
     @property
     def has_failed(self) -> bool:
@@ -116,7 +119,12 @@ class Backend:
         self._reporter.notify("infill/prepared", key, snippets=snippets)
 
     def timed(self, tokens_per_second: float) -> None:
-        if tokens_per_second < _TOO_SLOW_TOKENS_PER_SECOND and self.located and not self._is_remote:
+        if tokens_per_second >= _TOO_SLOW_TOKENS_PER_SECOND:
+            self._slow_readings.clear()
+            return
+        # A request that evaluated too little to be timed repeats the last reading.
+        self._slow_readings.add(tokens_per_second)
+        if len(self._slow_readings) >= _SLOW_READINGS and self.located and not self._is_remote:
             self._reporter.say_once(
                 f"{self.located.name} is too slow on this machine to keep up with typing. "
                 "Choose a smaller model."

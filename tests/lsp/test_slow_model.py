@@ -1,0 +1,20 @@
+"""When the user is told that the model cannot keep up."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from infill_lsp.lsp.backend import Backend
+
+
+@pytest.mark.parametrize(
+    ("speeds", "is_told"),
+    [([6, 7, 5], True), ([6, 6, 6, 6], False), ([6, 7, 30, 9, 8], False), ([30, 25, 28], False)],
+)
+async def test_it_takes_three_slow_prompts_in_a_row(speeds, is_told):
+    said = []
+    backend = Backend(SimpleNamespace(say_once=said.append), None)
+    backend.located = SimpleNamespace(name="large")
+    for speed in speeds:
+        backend.timed(speed)
+    assert ["large is too slow" in message for message in said] == [True] * is_told
