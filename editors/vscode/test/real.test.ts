@@ -93,6 +93,11 @@ describe("with the real server", needs("server"), () => {
       await editor.seesNextEdit(offer);
       await editor.press("Tab");
     }
+  }
+
+  /** The screen is also empty between two offers, so one more gets time to come. */
+  async function seesNoMoreEdits(): Promise<void> {
+    await editor.page.waitForTimeout(1000);
     await editor.seesNextEdit("");
   }
 
@@ -151,6 +156,7 @@ describe("with the real server", needs("server"), () => {
     await editor.open("totals.py", 2);
     await retype("amount");
     await tabThrough("4: total → amount", "5: total → amount");
+    await seesNoMoreEdits();
     await editor.savesAs("totals.py", totals("amount"));
   });
 
@@ -161,15 +167,19 @@ describe("with the real server", needs("server"), () => {
     await editor.savesAs("library.py", library("read_text"));
     await editor.press("Tab");
     await tabThrough("1: fetch → read_text", "3: fetch → read_text");
+    await seesNoMoreEdits();
     await editor.savesAs("user.py", user("read_text"));
   });
 
-  it("repeats a rewrite", async () => {
+  it("repeats a rewrite, and then offers it in another file", async () => {
     await editor.open("report.py", 2);
     await retype("log.info");
     await editor.press("ArrowDown");
     await retype("log.info");
     await tabThrough("4: print → log.info", "5: print → log.info");
+    await editor.seesNextEdit("5: Tab: next edit in user.py:3");
+    await editor.press("Escape");
+    await seesNoMoreEdits();
     await editor.savesAs("report.py", report("log.info"));
   });
 
