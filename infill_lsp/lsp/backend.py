@@ -87,6 +87,7 @@ class Backend:
         self.session.configure(settings)
         if previous is None or settings.needs_reload(previous):
             self._failures = 0
+            self._slow_readings.clear()
             self._reload()
         elif self.has_failed and settings != previous:
             self._reload()

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from infill_lsp.lsp.backend import Backend
+from infill_lsp.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -18,3 +19,18 @@ async def test_it_takes_three_slow_prompts_in_a_row(speeds, is_told):
     for speed in speeds:
         backend.timed(speed)
     assert ["large is too slow" in message for message in said] == [True] * is_told
+
+
+async def test_a_new_model_is_not_blamed_for_the_last_one():
+    said = []
+    backend = Backend(SimpleNamespace(say_once=said.append), None)
+    backend.timed(6)
+    backend.timed(7)
+    backend.configure(Settings(model="small"))
+    backend._loading.cancel()
+    backend.located = SimpleNamespace(name="small")
+    backend.timed(5)
+    assert said == []
+    backend.timed(4)
+    backend.timed(3)
+    assert len(said) == 1
