@@ -78,6 +78,12 @@ class Mixer:
         chances[0] += _MARGIN
         return max(chances, key=chances.__getitem__)
 
+    def votes(self) -> list[tuple[str, float]]:
+        """The text that each vote of the statistics expects at the cursor, and its probability."""
+        poll = self._poll("")
+        texts = (vote.following.decode(errors="ignore") for vote in poll.votes)
+        return list(zip(texts, poll.probabilities, strict=True))
+
     def continued(self, begun: Candidate, policy: Policy, model_text: str = "") -> Candidate:
         """Adds the statistics' words to `begun`, up to the line's end or while they could show.
 
