@@ -1,9 +1,11 @@
 """The other language server gives imports as next edits, and settles a rename's doubtful sites."""
 
+import asyncio
+
 import pytest
 from scripted_peer import Editor
 
-from infill_lsp.next_edit.advice import Advice, _review_document
+from infill_lsp.next_edit.advice import Advice
 from infill_lsp.next_edit.service import NextEdits
 from infill_lsp.text.edits import TextEdit
 
@@ -96,7 +98,14 @@ async def test_a_visit_stays_if_a_lagging_server_resolves_it_to_a_site_that_was_
     override = (await next_edits.ask(editor.uri, editor.offset)).step
     editor.offset = override.edit.end
     editor.type("_cents")
-    editor.answers = {"definition": editor.locations("main.py", line=3)}
-    await _review_document(editor.peer, override.run, editor.snapshot, [editor.snapshot])
-    assert any(question["method"] == "definition" for question in editor.asked)
+    resolved = asyncio.Event()
+
+    def definition(params):
+        resolved.set()
+        return editor.locations("main.py", line=3)
+
+    editor.answers = {"definition": definition}
+    await Advice(editor.session, next_edits.start, editor.events.refresh).review(override.run)
+    # The review uses the answer before it yields, and so before this test goes on.
+    await resolved.wait()
     assert (await next_edits.ask(editor.uri, editor.offset)).step.is_visit
