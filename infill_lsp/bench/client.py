@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -20,14 +20,17 @@ PREPARING_ENGINES = ("embedded", "llama-server")
 """The engines that can evaluate a prompt ahead of a request."""
 
 Params = dict[str, Any]
+AskPeer = Callable[[Params], Awaitable[object]]
+"""Answers `infill/askLanguageServer`, as an editor with other language servers does."""
 
 
 class Client:
     """Positions are in code points. Once the server has failed, whatever waits for it raises."""
 
-    def __init__(self, server: asyncio.subprocess.Process) -> None:
+    def __init__(self, server: asyncio.subprocess.Process, ask_peer: AskPeer | None = None) -> None:
         self.handlers: dict[str, Callable[[Params], object]] = {}
         self._server = server
+        self._ask_peer = ask_peer
         self._ids = count(1)
         self._replies: dict[int, asyncio.Future[Params]] = {}
         self._reading = asyncio.create_task(self._read())
@@ -38,7 +41,10 @@ class Client:
             ready.set() if new["state"] == "ready" else None
         )
         options = {
-            "capabilities": {"general": {"positionEncodings": ["utf-32"]}},
+            "capabilities": {
+                "general": {"positionEncodings": ["utf-32"]},
+                "experimental": {"infill": {"languageServers": self._ask_peer is not None}},
+            },
             "workspaceFolders": [{"uri": root.as_uri(), "name": root.name} for root in roots],
             "initializationOptions": settings,
         }
@@ -112,6 +118,10 @@ class Client:
         if method is None:
             if (reply := self._replies.pop(message["id"], None)) and not reply.done():
                 reply.set_result(message)
+        elif method == "infill/askLanguageServer" and self._ask_peer:
+            asyncio.ensure_future(self._ask_peer(params)).add_done_callback(
+                lambda answer: self._send({"id": message["id"], "result": answer.result()})
+            )
         elif "id" in message:
             self._send({"id": message["id"], "result": None})
         elif method == "infill/status" and params["state"] == "error":
@@ -126,6 +136,7 @@ async def open_client(
     roots: Sequence[Path],
     home: Path,
     command: Sequence[str] = OUR_SERVER,
+    ask_peer: AskPeer | None = None,
 ) -> AsyncIterator[Client]:
     """The server keeps its data in `home`, so the user's own data neither helps nor changes."""
     server = await asyncio.create_subprocess_exec(
@@ -135,7 +146,7 @@ async def open_client(
         stderr=asyncio.subprocess.DEVNULL,
         env={**os.environ, "INFILL_HOME": str(home)},
     )
-    client = Client(server)
+    client = Client(server, ask_peer)
     try:
         await client.start(settings, roots)
         yield client
