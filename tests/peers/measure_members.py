@@ -3,7 +3,8 @@
     python tests/peers/measure_members.py --model MODEL.gguf python=REPO typescript=REPO
 
 pyright-langserver and typescript-language-server must be on the PATH. Sites are drawn from each
-repository's `src`. Each is asked about without the server and with it, after a rest at the dot.
+repository's `src`. Each is asked about after a rest at the dot: without the server, with it, and
+with a control that lists every member name of the repository.
 """
 
 import argparse
@@ -11,24 +12,37 @@ import asyncio
 import json
 import statistics
 import sys
-import time
 from pathlib import Path
-
-from infill_lsp.session.direct import prefill
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from member_sites import draw_sites
+from member_sites import ACCESS, draw_sites, read_sources
 from real_peer import real_peer
 
 from infill_lsp.engines.opening import start_engine
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
-from infill_lsp.peers.members import leading_name
+from infill_lsp.peers.members import Members, leading_name
+from infill_lsp.session.direct import prefill
 from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
 
-ARMS = ("without", "with")
+ARMS = ("without", "control", "with")
+
+
+class ControlPeer:
+    """Knows no types. What it gains is due to comparing whole names, and not to a server."""
+
+    def __init__(self, texts):
+        self._names = frozenset(name for text in texts for name in ACCESS.findall(text))
+
+    async def members(self, document, offset):
+        return Members(self._names, is_complete=False)
+
+    async def signature(self, document, offset):
+        return None
+
+    definitions = type_definitions = signature
 
 
 async def ask(session, site, peer):
@@ -40,18 +54,16 @@ async def ask(session, site, peer):
     await prefill(session, cursor)
     answer = {}
     for way in ("shown", "asked"):
-        started = time.process_time()
         outcome = await session.complete(cursor, invoked=way == "asked")
         answer[way] = leading_name(outcome.suggestions[0].text) if outcome.suggestions else ""
-        answer[f"{way}_cpu_ms"] = (time.process_time() - started) * 1000
     session.close(cursor.key)
     return answer
 
 
-async def measure(session, peer, site, arms):
+async def measure(session, peer, control, site):
     record = {"name": site.name, "is_library": site.is_library, "language": site.whole.language}
-    for arm in arms:
-        record[arm] = await ask(session, site, peer if arm == "with" else None)
+    for arm, asked in zip(ARMS, (None, control, peer), strict=True):
+        record[arm] = await ask(session, site, asked)
     for answer in (record[arm] for arm in ARMS):
         for way in ("shown", "asked"):
             # Existence is judged by "go to definition" in the finished line, and not by the list.
@@ -73,21 +85,24 @@ def report(label, records):
             f" invented {sum(one['asked_is_invented'] for _, one in answers):3};"
             f" shown unasked {sum(bool(one['shown']) for _, one in answers):3},"
             f" right {sum(name == one['shown'] for name, one in answers):3},"
-            f" invented {sum(one['shown_is_invented'] for _, one in answers):3};"
-            f" median CPU {statistics.median(one['shown_cpu_ms'] for _, one in answers):.0f} ms"
+            f" invented {sum(one['shown_is_invented'] for _, one in answers):3}"
         )
-    gains = [
-        (r["with"]["asked"] == r["name"]) - (r["without"]["asked"] == r["name"]) for r in records
-    ]
-    margin = 196 * statistics.stdev(gains) / len(gains) ** 0.5
-    print(f"  gain {100 * statistics.mean(gains):.1f} ± {margin:.1f} points (95%)")
+    for arm in ARMS[:-1]:
+        gains = [
+            (r["with"]["asked"] == r["name"]) - (r[arm]["asked"] == r["name"]) for r in records
+        ]
+        gain, margin = (
+            100 * statistics.mean(gains),
+            196 * statistics.stdev(gains) / len(gains) ** 0.5,
+        )
+        print(f"  gain over {arm}: {gain:.1f} ± {margin:.1f} points (95%)")
 
 
 async def main(options):
     settings = Settings(
         prompt_tokens=options.prompt_tokens,
         context_tokens=options.context_tokens,
-        max_tokens=8,
+        max_tokens=12,
         prompt_wait_ms=0,
         threads=options.threads,
         saved_prompts_mb=0,
@@ -99,10 +114,12 @@ async def main(options):
         for language, _, folder in (one.partition("=") for one in options.repositories):
             root = Path(folder).resolve()
             async with real_peer(language, root) as peer:
-                for site in await draw_sites(peer, root, language, options.sites, options.seed):
-                    # The arm that comes first fills the caches, so they take turns.
-                    arms = ARMS[::-1] if len(records) % 2 else ARMS
-                    records.append(await measure(session, peer, site, arms))
+                sites = await draw_sites(peer, root, language, options.sites, options.seed)
+                control = ControlPeer(read_sources(root, language).values())
+                # The first request starts to index the project, so its answer does not count.
+                await ask(session, sites[0], None)
+                for site in sites:
+                    records.append(await measure(session, peer, control, site))
                     print(json.dumps(records[-1]), file=sys.stderr, flush=True)
     finally:
         engine.stop()
@@ -119,7 +136,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--sites", type=int, default=80, help="for each repository")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--prompt-tokens", type=int, default=224)
-    parser.add_argument("--context-tokens", type=int, default=0)
+    parser.add_argument("--prompt-tokens", type=int, default=320)
+    parser.add_argument("--context-tokens", type=int, default=192)
     parser.add_argument("--threads", type=int, default=1)
     asyncio.run(main(parser.parse_args()))

@@ -33,11 +33,15 @@ class MemberSite:
         )
 
 
-async def draw_sites(peer, root, language, count, seed):
-    """A site counts if the server finds its member's definition, which tells whose it is."""
+def read_sources(root, language):
     paths = sorted((root / "src").rglob(f"*{ENDINGS[language]}"))
     paths = [path for path in paths if not re.search(r"\.(test|d)\.ts$", path.name)]
-    texts = {path: path.read_text("utf-8") for path in paths}
+    return {path: path.read_text("utf-8") for path in paths}
+
+
+async def draw_sites(peer, root, language, count, seed):
+    """A site counts if the server finds its member's definition, which tells whose it is."""
+    texts = read_sources(root, language)
     found = [(path, one) for path, text in texts.items() for one in ACCESS.finditer(text)]
     random.Random(seed).shuffle(found)
     sites, names, kinds = [], Counter(), Counter()
