@@ -26,7 +26,9 @@ class UnusedGpu:
 
 
 def find_unused_gpu(devices: Sequence[Device]) -> UnusedGpu | None:
-    if any(device.is_gpu for device in devices):
+    # No other build would see a GPU that the user has hidden.
+    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if is_hidden or any(device.is_gpu for device in devices):
         return None
     description = distribution(_ENGINE).read_text("METADATA") or ""
     indexes = _wheel_indexes(description)

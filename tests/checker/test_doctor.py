@@ -34,6 +34,7 @@ def tool(tmp_path, monkeypatch):
     folder = tmp_path / "bin"
     folder.mkdir()
     monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
     def install(name, output, status=0):
         (folder / name).write_text(f"#!/bin/sh\necho {shlex.quote(output)}\nexit {status}\n")
@@ -130,6 +131,13 @@ def test_no_advice_without_a_gpu_that_goes_unused(tool):
     assert advice() is None
     tool("nvidia-smi", nvidia("13.2"))
     assert gpu.find_unused_gpu([*CPU, Device("CUDA0", "RTX", 10**9, is_gpu=True)]) is None
+
+
+@pytest.mark.parametrize("hidden", ["", "-1"])
+def test_no_advice_for_a_gpu_that_the_user_hid(tool, monkeypatch, hidden):
+    tool("nvidia-smi", nvidia("13.2"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", hidden)
+    assert advice() is None
 
 
 @pytest.mark.parametrize("has_pip", [True, False])
