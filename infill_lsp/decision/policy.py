@@ -1,5 +1,6 @@
 """Weighs the keys that a suggestion would save against the cost of reading a wrong one."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -13,10 +14,10 @@ KEYS_BEFORE_NOTICE = 2
 # A suggestion too short to repay a glance counts as this many seconds, so that it shows if it is
 # nearly certain. The value is a judgement.
 _LEAST_SAVING = 0.1
-# What a wrong suggestion costs if it is read, in seconds. Beside its reading, it stands in the way
-# of the right one that would have come a key or two later. Time saved is level from 0.6 to 2, so
-# the default is set by the share right.
-_PRICES = {"shy": 5.0, "balanced": 1.7, "eager": 0.6}
+# What a wrong suggestion costs if it is read, in seconds, apart from reading its characters. It
+# stands in the way of the right one that would have come a key or two later. Time saved is level
+# from 0.6 to 2, so the default is set by the share right.
+_PRICES = {"shy": 5.0, "balanced": 1.5, "eager": 0.5}
 # A flash is a wrong suggestion that the next keys remove unread. It costs this share of the price,
 # which is a judgement too.
 _PRICE_OF_A_FLASH = 0.05
@@ -45,31 +46,35 @@ class Beginning:
 @dataclass(frozen=True)
 class Policy:
     price: float
-    """What a wrong suggestion costs if it is read, in seconds."""
+    """What a wrong suggestion costs if it is read, in seconds, whatever its length."""
     min_confidence: float | None = None
     """The user's own threshold on the model's probability, which takes the price's place."""
     is_in_word: bool = False
     """Inside a word the user types on. Elsewhere they may pause, and read whatever is shown."""
+    most_parts: int = sys.maxsize
+    """The user's `max_tokens`, for which a word of the statistics counts as a token."""
 
     @classmethod
     def of(cls, settings: Settings, left: str = "") -> "Policy":
         """`left` is the line up to the cursor."""
-        return cls(_PRICES[settings.eagerness], settings.min_confidence, is_word(left[-1:]))
+        most = settings.max_tokens if settings.max_tokens >= 0 else sys.maxsize
+        return cls(_PRICES[settings.eagerness], settings.min_confidence, is_word(left[-1:]), most)
 
     def worth(self, beginning: Beginning) -> float:
         """The seconds that showing it is expected to save."""
-        chance, keys = beginning.chance, beginning.keys
-        if not self.is_in_word:
-            return chance * _saving(keys) - (1 - chance) * self.price
-        flashes = (1 - beginning.first_chance) * (1 - _WRONG_BUT_NOT_YET_REMOVED)
-        cost = (1 - chance - flashes + flashes * _PRICE_OF_A_FLASH) * self.price
-        return chance * _saving(keys - KEYS_BEFORE_NOTICE) - cost
+        typed_meanwhile = KEYS_BEFORE_NOTICE if self.is_in_word else 0
+        saving, wrong = _saving(beginning.keys - typed_meanwhile), 1 - beginning.chance
+        # A flash is cheap, but not cheap enough to risk for a suggestion that saves no time.
+        if self.is_in_word and saving > _LEAST_SAVING:
+            flashes = (1 - beginning.first_chance) * (1 - _WRONG_BUT_NOT_YET_REMOVED)
+            wrong -= flashes * (1 - _PRICE_OF_A_FLASH)
+        return beginning.chance * saving - wrong * self._cost(beginning.keys)
 
     def needed_chance(self, keys: int) -> float:
         """From this chance on, a suggestion of that length is worth reading."""
         if self.min_confidence is not None:
             return self.min_confidence
-        return self.price / (self.price + _saving(keys))
+        return self._cost(keys) / (self._cost(keys) + _saving(keys))
 
     def allows(self, beginning: Beginning) -> bool:
         if self.min_confidence is not None:
@@ -91,6 +96,10 @@ class Policy:
         if self.min_confidence is not None:
             return not self.allows(so_far)
         return self.worth(replace(so_far, keys=so_far.keys + _KEYS_HOPED_FOR)) <= 0
+
+    def _cost(self, keys: int) -> float:
+        """The seconds that a wrong suggestion costs if it is read."""
+        return self.price + keys * _CHARACTER
 
 
 def _saving(keys: int) -> float:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import compress
 from operator import add, mul
 from pathlib import Path
 from typing import NamedTuple
@@ -61,15 +62,27 @@ class Poll:
         total = sum(weights) + new
         return [weight / total for weight in weights]
 
+    def share(self, piece: str) -> float:
+        """The probability of going on with `piece`, however that is indented."""
+        return sum(compress(self.probabilities, self._agreeing(piece)))
+
     def support(self, piece: str) -> Support:
-        """What the votes say of going on with `piece`, however that is indented."""
+        """The votes for going on with `piece`, and those against."""
+        agreeing = self._agreeing(piece)
+        return Support(self._side(agreeing), self._side([not agrees for agrees in agreeing]))
+
+    def _agreeing(self, piece: str) -> list[bool]:
         searched = self._query.as_searched(piece.encode())
-        agreeing: list[tuple[Vote, float]] = []
-        others: list[tuple[Vote, float]] = []
-        for vote, probability in zip(self.votes, self.probabilities, strict=True):
-            side = agreeing if vote.following.startswith(searched) else others
-            side.append((vote, probability))
-        return Support(_side(agreeing), _side(others))
+        return [vote.following.startswith(searched) for vote in self.votes]
+
+    def _side(self, is_on_it: Sequence[bool]) -> Side:
+        votes = list(compress(self.votes, is_on_it))
+        return Side(
+            sum(compress(self.probabilities, is_on_it)),
+            len(votes),
+            max([vote.matched for vote in votes], default=0),
+            frozenset([vote.source for vote in votes]),
+        )
 
     def likeliest_words(self, count: int) -> list[str]:
         """At a line's start, each word has the indentation that it would have at the cursor."""
@@ -99,15 +112,6 @@ class Poll:
 
 
 NO_POLL = Poll(Query(b"", b"", may_indent=False, uses_tabs=False), ())
-
-
-def _side(weighed: Sequence[tuple[Vote, float]]) -> Side:
-    return Side(
-        sum(probability for _, probability in weighed),
-        len(weighed),
-        max((vote.matched for vote, _ in weighed), default=0),
-        frozenset(vote.source for vote, _ in weighed),
-    )
 
 
 @cache

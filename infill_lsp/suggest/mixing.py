@@ -64,13 +64,15 @@ class Mixer:
     def prefer(self, written: str, options: Sequence[Option]) -> int:
         """The index of the token to go on with. The first is the model's own."""
         own, poll = options[0].text, self._poll(written)
+        own_share = poll.share(own)
+        # The model likes its own token best, so another can win only by having more of the votes.
         supported = [
             index
             for index, (text, _, _) in enumerate(options)
             # A bare space agrees with most votes, but says nothing.
             if text.strip(" ")
             and not (own.startswith(text) or text.startswith(own))
-            and poll.support(text).agreeing.votes
+            and poll.share(text) > own_share
         ]
         if not supported:
             return 0
@@ -90,7 +92,7 @@ class Mixer:
         `model_text` is what the model has said at this cursor, which may speak against them.
         """
         candidate = begun
-        for _ in range(_MOST_WORDS):
+        for _ in range(min(_MOST_WORDS, policy.most_parts - len(begun.parts))):
             if policy.is_hopeless(candidate.beginning()):
                 break
             parts = [
