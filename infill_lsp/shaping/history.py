@@ -13,6 +13,12 @@ def restores_a_deletion(draft: Draft, context: CursorContext) -> Draft:
     return draft.cut(0, Stop.UNSURE) if is_same and not context.invoked else draft
 
 
+def runs_past_a_deletion(draft: Draft, context: CursorContext) -> Draft:
+    """Once a reply holds all of the deleted text, nothing that follows can make it welcome."""
+    removed = _just_deleted(context.cursor).strip()
+    return restores_a_deletion(draft, context) if len(draft.text) > len(removed) else draft
+
+
 def _just_deleted(cursor: Cursor) -> str:
     """What the last keys took out at the cursor, in one go or by Backspace and Delete."""
     removed, offset = "", cursor.offset

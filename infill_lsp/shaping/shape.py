@@ -27,6 +27,7 @@ WHILE_GENERATING: tuple[Filter, ...] = (
     extent.end_of_paragraph,
     noise.loop,
     right_side.runs_into_the_right_side,
+    history.runs_past_a_deletion,
 )
 FILTERS: tuple[Filter, ...] = (
     *WHILE_GENERATING,
