@@ -58,6 +58,7 @@ class Session:
             self._scheduler, events, lambda: self.model is not None, self._background_work
         )
         self._last_asked: Cursor | None = None
+        self._request_mixer: Mixer | None = None
         self._awaiting_members: asyncio.Task[None] | None = None
 
     def attach(self, profile: Profile, engine: Engine, name: str = "") -> "Session":
@@ -188,6 +189,11 @@ class Session:
         members = self.adviser.members(cursor)
         return Mixer(context, self.recorder.estimator, statistics, members=members)
 
+    def _mixer_for_request(self, context: CursorContext) -> Mixer:
+        """The work that follows the request takes this mixer over, with the polls that it made."""
+        self._request_mixer = self._mixer(context)
+        return self._request_mixer
+
     def _ask_members(self, cursor: Cursor, request: asyncio.Task[Outcome] | None) -> None:
         """Asks for the members after a dot. A list that comes late may refresh `request`."""
         document = self.documents[cursor.key]
@@ -230,7 +236,7 @@ class Session:
         # A cursor of another version holds a popup's selected item, which nobody has typed yet.
         if cursor.log.version == document.snapshot.version:
             self.recorder.learn(document.suggestions.settle(context))
-        outcome = await request.answer(self._generator(cursor, trace), self._mixer)
+        outcome = await request.answer(self._generator(cursor, trace), self._mixer_for_request)
         if events:
             best = outcome.suggestions[0].id if outcome.suggestions else None
             self.recorder.answered(cursor.language, best)
@@ -239,8 +245,11 @@ class Session:
         return outcome
 
     def _background_work(self, cursor: Cursor) -> Work | None:
+        mixer, self._request_mixer = self._request_mixer, None
         generator = self._generator(cursor, RequestTrace())
         if generator is None or not self._may_use(cursor):
             return None
-        syntax = self.documents[cursor.key].syntax
-        return Work(generator, self._mixer(CursorContext(cursor, False, syntax)))
+        context = CursorContext(cursor, False, self.documents[cursor.key].syntax)
+        if not (mixer and mixer.context == context and mixer.permission.still_holds()):
+            mixer = self._mixer(context)
+        return Work(generator, mixer)

@@ -33,6 +33,8 @@ class Offer:
     alternatives: list[Suggestion] = field(default_factory=list)
     permissions: Sequence[PermissionCheck] = ()
     """The privacy checks under which the project's statistics gave text to the suggestion."""
+    has_sequel: bool = False
+    """What follows the suggestion has been generated, so typing through it needs no more work."""
 
 
 @dataclass
@@ -106,12 +108,18 @@ class SuggestionState:
         if self._offer:
             self._offer.is_early = False
 
+    def mark_sequel_generated(self) -> None:
+        if self._offer:
+            self._offer.has_sequel = True
+
     def prompt_improved(self) -> None:
         """Forgets what came of the earlier prompt, except for a suggestion that is on screen."""
         self._is_outdated = True
         self._generations.clear()
         if self._offer and not self._offer.suggestion.text:
             self._offer = None
+        if self._offer:
+            self._offer.has_sequel = False
 
     def dismiss(self, suggestion_id: str) -> bool:
         """Dismisses the suggestion if it is this document's, and returns whether it was."""

@@ -46,7 +46,9 @@ async def prepare_next_line(work: Work) -> None:
 async def look_ahead(work: Work) -> None:
     """Generates what follows the suggestion, and the next line if the suggestion ends this one."""
     is_unwanted = not work.model.settings.comments and work.mixer.context.in_comment
-    if is_unwanted or not work.may_speculate:
+    suggestions = work.document.suggestions
+    is_done = _shown(work) and suggestions.offer and suggestions.offer.has_sequel
+    if is_unwanted or is_done or not work.may_speculate:
         return
     while True:
         shown = _shown(work)
@@ -62,6 +64,7 @@ async def look_ahead(work: Work) -> None:
     rest, line_end, _ = reader.candidate.text.partition("\n")
     if (line_end or reader.stop == Stop.END_TOKEN) and rest.strip() in ("", cursor.right.strip()):
         await work.generator.reply_ahead(mixer.moved_to(after_enter(mixer.context)))
+    suggestions.mark_sequel_generated()
 
 
 def _offer_if_longer(work: Work, reader: Reader | None) -> None:
