@@ -28,8 +28,9 @@ from infill_lsp.suggest.choosing import choose
 from infill_lsp.text.edits import common_length
 from infill_lsp.text.words import last_word
 
-# The prompt is about as long as an editor's on a laptop, some seconds after a jump.
-_SETTINGS = Settings(layout="plain", prompt_tokens=512, context_size=2048)
+# The prompt is about as long as an editor's on a laptop, some seconds after a jump. Nothing is
+# cancelled here, so batches may be large.
+_SETTINGS = Settings(layout="plain", prompt_tokens=512, context_size=2048, batch_size=256)
 # The model's probabilities are raised to these powers, to see whether the estimator adapts.
 _EXPONENTS = {"as reported": 1, "too sure": 3, "too modest": 1 / 3}
 _LINES_TO_LEARN = 200
@@ -117,7 +118,7 @@ async def main(options: argparse.Namespace) -> None:
         fit_votes(sites())
         return
     eagerness = "eager" if options.task == "fit" else "balanced"
-    settings = replace(_SETTINGS, model=options.model, eagerness=eagerness)
+    settings = replace(_SETTINGS, model=options.model, threads=options.threads, eagerness=eagerness)
     opened = await open_engine(settings, Observer())
     engine = RecordedEngine(opened.engine, opened.profile.vocabulary, options.answers)
     model = Model(opened.profile, engine, Encoder(opened.profile, engine), settings)
@@ -138,6 +139,7 @@ if __name__ == "__main__":
     parser.add_argument("task", choices=["votes", "fit", "recalibrate"])
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--threads", type=int, default=_SETTINGS.threads)
     parser.add_argument(
         "--answers", type=Path, default=Path("answers.db"), help="where answers are recorded"
     )
