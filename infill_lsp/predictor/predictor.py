@@ -48,9 +48,15 @@ class Statistics:
         self._before = encoded(cursor.text[start : cursor.offset])
         self._has_indentation = bool(cursor.left)
         self._uses_tabs = "\n\t" in cursor.text[start : cursor.offset + _QUERY_LENGTH]
+        self._polls: dict[bytes, Poll] = {}
 
     def poll(self, written: bytes) -> Poll:
         """The votes on what follows, as if `written` had been typed at the cursor."""
+        if written not in self._polls:
+            self._polls[written] = self._new_poll(written)
+        return self._polls[written]
+
+    def _new_poll(self, written: bytes) -> Poll:
         may_indent = bool(written) or not self._has_indentation
         text = self._before + written[-_QUERY_LENGTH:]
         query = Query(text, self._right, may_indent, self._uses_tabs)

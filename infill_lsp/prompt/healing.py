@@ -5,6 +5,7 @@ ends before that word, and the first token must *cover* it, as `" return"` and `
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from infill_lsp.engines.protocol import Constraint
 from infill_lsp.model.gguf.vocabulary import Vocabulary
@@ -26,15 +27,22 @@ def heal(typed: Sequence[int], vocabulary: Vocabulary) -> tuple[list[int], Const
         rest = vocabulary.bytes_of(typed[start:])
         if not rest or not _is_utf8(rest):
             continue
-        covering = vocabulary.starting_with(rest)
-        if len(covering) > _MOST_COVERING:
-            return list(typed[:start]), Constraint(rest.decode())
-        # SentencePiece also has a byte token for each character. The real one comes later.
-        by_piece = {vocabulary.piece(t): t for t in covering if not vocabulary.is_special(t)}
-        allowed = tuple(token for piece, token in by_piece.items() if _is_utf8(piece))
-        if allowed:
-            return list(typed[:start]), Constraint(rest.decode(), allowed)
+        if constraint := _covering(rest, vocabulary):
+            return list(typed[:start]), constraint
     return list(typed), Constraint()
+
+
+# A first letter is covered by thousands of tokens, and the same few letters come again and again.
+@lru_cache(maxsize=128)
+def _covering(rest: bytes, vocabulary: Vocabulary) -> Constraint | None:
+    """The constraint that the reply begins with `rest`, or None if no token covers that."""
+    covering = vocabulary.starting_with(rest)
+    if len(covering) > _MOST_COVERING:
+        return Constraint(rest.decode())
+    # SentencePiece also has a byte token for each character. The real one comes later.
+    by_piece = {vocabulary.piece(t): t for t in covering if not vocabulary.is_special(t)}
+    allowed = tuple(token for piece, token in by_piece.items() if _is_utf8(piece))
+    return Constraint(rest.decode(), allowed) if allowed else None
 
 
 def _heal_by_characters(

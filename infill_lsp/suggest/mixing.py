@@ -42,7 +42,6 @@ class Mixer:
         self._estimator = estimator
         self._statistics = statistics
         self._ahead = ahead
-        self._polls: dict[str, Poll] = {}
 
     def moved_to(self, cursor: Cursor) -> "Mixer":
         """The mixer for a later cursor, in text that the user has yet to type or accept."""
@@ -129,7 +128,5 @@ class Mixer:
         )
 
     def _poll(self, written: str) -> Poll:
-        if written not in self._polls:
-            typed = (self._ahead + written).encode(errors="replace")
-            self._polls[written] = self._statistics.poll(typed) if self._statistics else NO_POLL
-        return self._polls[written]
+        typed = (self._ahead + written).encode(errors="replace")
+        return self._statistics.poll(typed) if self._statistics else NO_POLL
