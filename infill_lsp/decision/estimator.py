@@ -61,14 +61,16 @@ class Estimator:
         learned = Estimator(weights)
         for signals, is_right in examples:
             chance = learned.chance(signals)
-            noise = chance * (1 - chance)
+            error, noise = is_right - chance, chance * (1 - chance)
             used = {name: weights.get(name, Weight(0, _first_variance(name))) for name in signals}
             spread = sum(used[name].variance * value**2 for name, value in signals.items())
             for name, (mean, variance) in used.items():
-                gain = variance * signals[name] / (1 + noise * spread)
+                # With `noise` here, as is usual, one confident mistake could undo all trust in the
+                # model. With the error, no example moves its own log odds by more than 1.
+                gain = variance * signals[name] / (1 + abs(error) * spread)
                 variance -= gain * variance * signals[name] * noise
                 variance += (_first_variance(name) - variance) * _FORGETTING
-                weights[name] = Weight(mean + gain * (is_right - chance), variance)
+                weights[name] = Weight(mean + gain * error, variance)
         return learned
 
 

@@ -38,6 +38,11 @@ def test_a_model_that_misjudges_itself_is_calibrated(exponent):
         assert learned.chance(token(reported(truth))) == pytest.approx(truth, abs=0.07)
 
 
+def test_one_confident_mistake_does_not_undo_the_trust_in_a_model():
+    learned = starting_estimator().after([Example(token(1), False)])
+    assert 0.95 < learned.chance(token(1)) < starting_estimator().chance(token(1))
+
+
 def test_the_starting_weights_are_sane_for_any_model():
     chances = [starting_estimator().chance(token(p)) for p in (0, 0.1, 0.5, 0.9, 0.999, 1)]
     assert chances == sorted(chances)
