@@ -22,8 +22,12 @@ from infill_lsp.bench.estimates import median
 from infill_lsp.bench.plugin import FullPlugin
 from infill_lsp.bench.typist.pace import Pace
 from infill_lsp.bench.typist.records import Record, Stroke, Wait
-from infill_lsp.engines.opening import Observer, choose_model
+from infill_lsp.bench.weights.recalibration import verdicts_after_learning
+from infill_lsp.bench.weights.recorded import RecordedEngine
+from infill_lsp.engines.opening import Observer, choose_model, open_engine
 from infill_lsp.errors import InfillError
+from infill_lsp.prompt.encoder import Encoder
+from infill_lsp.session.model import Model
 from infill_lsp.settings import Settings
 from infill_lsp.text.cursor import cursor_between
 
@@ -230,3 +234,17 @@ def test_a_median_s_interval_draws_whole_commits():
 def test_the_baseline_hides_what_only_repeats_the_text_ahead(left, text, right, repeats):
     cursor = cursor_between(left, f"{right}\n\none()\ntwo()\nthree()\n")
     assert is_repeat(text, cursor) is repeats
+
+
+async def test_recalibration_judges_each_distortion_of_the_model(greeter, repository, tmp_path):
+    settings = Settings(model=str(greeter), layout="plain")
+    opened = await open_engine(settings, Observer())
+    engine = RecordedEngine(opened.engine, opened.profile.vocabulary, tmp_path / "answers.db")
+    model = Model(opened.profile, engine, Encoder(opened.profile, engine), settings)
+    try:
+        found = await verdicts_after_learning(model, engine, lambda: typing_sites(repository, 1, 1))
+    finally:
+        engine.stop()
+    assert list(found) == ["as reported", "too sure", "too modest"]
+    # The model says the first line where it belongs, and again where a line end does.
+    assert all(verdicts[:2] == [True, False] for verdicts in found.values())

@@ -47,3 +47,13 @@ async def test_a_doubtful_start_shows_inside_a_word_but_not_where_the_user_will_
     script = [("ount", 0.3), LONG, "\n"]
     assert await shown(*script, buffer="x = am▮") == f"ount{LONG}"
     assert await shown(*script, buffer="x = 1\n▮") == ""
+
+
+async def test_a_word_end_that_saves_no_time_must_be_nearly_certain():
+    assert await shown(("ount", 0.8), "\n", buffer="x = am▮") == ""
+    assert await shown(("ount", 1), "\n", buffer="x = am▮") == "ount"
+
+
+async def test_length_alone_does_not_make_an_unlikely_suggestion_worth_reading():
+    assert await shown(("net", 0.03), LONG * 20, "\n", max_tokens=-1) == ""
+    assert await shown(("net", 0.9), LONG * 2, "\n", max_tokens=-1) == f"net{LONG * 2}"

@@ -187,3 +187,11 @@ async def test_what_was_just_deleted_is_not_offered_back(says, shown):
     driver.session.edit("a.py", TextEdit(6, 14, ""))
     assert (await driver.suggest(cursor_in("x = f(▮)\n"), invoked=False))[0].text == shown
     assert (await driver.suggest(cursor_in("x = f(▮)\n"), invoked=True))[0].text == says
+
+
+async def test_a_reply_that_restores_a_deletion_is_not_read_to_its_end():
+    driver = scripted_session("old_name + a_long_and_certain_rest")
+    driver.session.follow(cursor_in("x = ▮old_name\n"))
+    driver.session.edit("a.py", TextEdit(4, 12, ""))
+    assert (await driver.suggest(cursor_in("x = ▮\n"), invoked=False))[0].text == ""
+    assert "certain" not in driver.engine.said

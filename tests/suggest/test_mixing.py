@@ -47,6 +47,13 @@ async def test_the_users_own_rules_keep_the_statistics_out(settings):
     assert found.text == ""
 
 
+@pytest.mark.parametrize(("most", "text"), [(0, ""), (2, "xecute_statement")])
+async def test_the_statistics_keep_to_max_tokens(most, text):
+    driver = scripted_session([("q", 0.01)], max_tokens=most)
+    (found,) = await driver.suggest(cursor_in(f"{CALLS}last = connection.e▮\n"), invoked=False)
+    assert found.text == text
+
+
 async def test_in_a_string_a_name_from_the_code_comes_without_the_code():
     above = "".join(f"v{n} = checksum_of_the_data + offset_of_the_block\n" for n in range(12))
     driver = scripted_session([("q", 0.01)], eagerness="eager")
