@@ -23,6 +23,9 @@ from support.lsp_client import offset_at
 
 from infill_lsp.bench.client import AUTOMATIC, open_client, position, span
 from infill_lsp.bench.waits.episodes import sample_episodes
+from infill_lsp.syntax.languages import language_of_file
+from infill_lsp.syntax.literals import Kind
+from infill_lsp.syntax.outline import Outline
 from infill_lsp.text.edits import edit_between
 from infill_lsp.text.snapshot import Snapshot
 
@@ -30,6 +33,7 @@ ARMS = ("without", "with")
 SECONDS_A_KEY = 0.15
 LINES_A_PASSAGE = 3
 LINES_IN_VIEW = 40
+DRAWS_A_FILE = 5
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -102,15 +106,25 @@ class Editor:
         return {"textDocument": self._name(), "position": position(self.document.text, self.offset)}
 
 
+def is_product_code(episode):
+    outline = Outline("\n".join(episode.lines), language_of_file(episode.path.name))
+    kind = outline.kind_at(episode.line_start(episode.typed.start).offset)
+    return kind is Kind.CODE and ".test." not in episode.path.name
+
+
 def draw_passages(root, count, seed):
-    """The passages with the most member accesses, of one drawn from each long file."""
+    """Of the passages drawn, those with the most member accesses for their length, one a file."""
 
-    def accesses(episode):
-        return sum(len(ACCESS.findall(episode.lines[number])) for number in episode.typed)
+    def density(episode):
+        typed = "\n".join(episode.lines[number].strip() for number in episode.typed)
+        return len(ACCESS.findall(typed)) / len(typed)
 
-    drawn = sample_episodes([root / "src"], 1000, LINES_A_PASSAGE, seed)
-    drawn = [one for one in drawn if ".test." not in one.path.name]
-    return sorted(drawn, key=accesses, reverse=True)[:count]
+    seeds = range(seed * DRAWS_A_FILE, (seed + 1) * DRAWS_A_FILE)
+    drawn = [
+        one for n in seeds for one in sample_episodes([root / "src"], 1000, LINES_A_PASSAGE, n)
+    ]
+    best = {one.path: one for one in sorted(filter(is_product_code, drawn), key=density)}
+    return sorted(best.values(), key=density, reverse=True)[:count]
 
 
 def texts_while_typing(episode):
@@ -148,6 +162,7 @@ async def main(options):
     keys, settings = {arm: [] for arm in ARMS}, {"model": str(options.model)}
     for language, _, folder in (one.partition("=") for one in options.repositories):
         root = Path(folder).resolve()
+        passages = draw_passages(root, options.passages, options.seed)
         async with AsyncExitStack() as stack:
             peer = await stack.enter_async_context(real_peer(language, root))
             editors = {arm: Editor(peer) for arm in ARMS}
@@ -156,7 +171,7 @@ async def main(options):
                 ask_peer = editor.answer if arm == "with" else None
                 opening = open_client(settings, [root], home, ask_peer=ask_peer)
                 editor.client = await stack.enter_async_context(opening)
-            for turn, episode in enumerate(draw_passages(root, options.passages, options.seed)):
+            for turn, episode in enumerate(passages):
                 for arm in ARMS[::-1] if turn % 2 else ARMS:
                     waits = await type_passage(editors[arm], episode, root, language)
                     print(arm, episode.path.name, waits, file=sys.stderr, flush=True)
@@ -170,6 +185,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("repositories", nargs="+", metavar="LANGUAGE=FOLDER")
     parser.add_argument("--model", type=Path, required=True)
-    parser.add_argument("--passages", type=int, default=2, help="for each repository")
+    parser.add_argument("--passages", type=int, default=3, help="for each repository")
     parser.add_argument("--seed", type=int, default=0)
     asyncio.run(main(parser.parse_args()))
