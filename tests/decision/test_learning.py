@@ -46,7 +46,7 @@ def test_one_confident_mistake_does_not_undo_the_trust_in_a_model():
 def test_the_starting_weights_are_sane_for_any_model():
     chances = [starting_estimator().chance(token(p)) for p in (0, 0.1, 0.5, 0.9, 0.999, 1)]
     assert chances == sorted(chances)
-    assert chances[1] < 0.3 < chances[2] < 0.65 < chances[3] < 0.99 < chances[-1]
+    assert chances[1] < 0.35 < chances[2] < 0.65 < chances[3] < 0.99 < chances[-1]
     assert starting_estimator().chance(token(None)) > 0.9
 
 
