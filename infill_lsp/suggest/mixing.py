@@ -64,7 +64,7 @@ class Mixer:
         """The index of the token to go on with. The first is the model's own."""
         own, poll = options[0].text, self._poll(written)
         own_share = poll.share(own)
-        # The model likes its own token best, so another can win only by having more of the votes.
+        # The model likes its own token best, so only those with more of the votes are weighed.
         supported = [
             index
             for index, (text, _, _) in enumerate(options)
@@ -78,12 +78,6 @@ class Mixer:
         chances = {index: self.rate(written, options[index]).chance for index in (0, *supported)}
         chances[0] += _MARGIN
         return max(chances, key=chances.__getitem__)
-
-    def votes(self) -> list[tuple[str, float]]:
-        """The text that each vote of the statistics expects at the cursor, and its probability."""
-        poll = self._poll("")
-        texts = (vote.following.decode(errors="ignore") for vote in poll.votes)
-        return list(zip(texts, poll.probabilities, strict=True))
 
     def continued(self, begun: Candidate, policy: Policy, model_text: str = "") -> Candidate:
         """Adds the statistics' words to `begun`, up to the line's end or while they could show.

@@ -3,8 +3,7 @@
     python tests/peers/measure_members.py --model MODEL.gguf python=REPO typescript=REPO
 
 pyright-langserver and typescript-language-server must be on the PATH. Sites are drawn from each
-repository's `src`. Each is asked about after a rest at the dot: without the server, with it, and
-with a control that lists every member name of the repository.
+repository's `src`. Each is asked about without the server and with it, after a rest at the dot.
 """
 
 import argparse
@@ -16,33 +15,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from member_sites import ACCESS, draw_sites, read_sources
+from member_sites import draw_sites
 from real_peer import real_peer
 
 from infill_lsp.engines.opening import start_engine
 from infill_lsp.model.gguf.families import load_families
 from infill_lsp.model.gguf.profile import read_profile
-from infill_lsp.peers.members import Members, leading_name
+from infill_lsp.peers.members import leading_name
 from infill_lsp.session.direct import prefill
 from infill_lsp.session.session import Session
 from infill_lsp.settings import Settings
 
-ARMS = ("without", "control", "with")
-
-
-class ControlPeer:
-    """Knows no types. What it gains is due to comparing whole names, and not to a server."""
-
-    def __init__(self, texts):
-        self._names = frozenset(name for text in texts for name in ACCESS.findall(text))
-
-    async def members(self, document, offset):
-        return Members(self._names, is_complete=False)
-
-    async def signature(self, document, offset):
-        return None
-
-    definitions = type_definitions = signature
+ARMS = ("without", "with")
 
 
 async def ask(session, site, peer):
@@ -60,9 +44,9 @@ async def ask(session, site, peer):
     return answer
 
 
-async def measure(session, peer, control, site):
+async def measure(session, peer, site):
     record = {"name": site.name, "is_library": site.is_library, "language": site.whole.language}
-    for arm, asked in zip(ARMS, (None, control, peer), strict=True):
+    for arm, asked in zip(ARMS, (None, peer), strict=True):
         record[arm] = await ask(session, site, asked)
     for answer in (record[arm] for arm in ARMS):
         for way in ("shown", "asked"):
@@ -87,15 +71,11 @@ def report(label, records):
             f" right {sum(name == one['shown'] for name, one in answers):3},"
             f" invented {sum(one['shown_is_invented'] for _, one in answers):3}"
         )
-    for arm in ARMS[:-1]:
-        gains = [
-            (r["with"]["asked"] == r["name"]) - (r[arm]["asked"] == r["name"]) for r in records
-        ]
-        gain, margin = (
-            100 * statistics.mean(gains),
-            196 * statistics.stdev(gains) / len(gains) ** 0.5,
-        )
-        print(f"  gain over {arm}: {gain:.1f} ± {margin:.1f} points (95%)")
+    gains = [
+        (r["with"]["asked"] == r["name"]) - (r["without"]["asked"] == r["name"]) for r in records
+    ]
+    margin = 196 * statistics.stdev(gains) / len(gains) ** 0.5
+    print(f"  gain {100 * statistics.mean(gains):.1f} ± {margin:.1f} points (95%)")
 
 
 async def main(options):
@@ -115,11 +95,10 @@ async def main(options):
             root = Path(folder).resolve()
             async with real_peer(language, root) as peer:
                 sites = await draw_sites(peer, root, language, options.sites, options.seed)
-                control = ControlPeer(read_sources(root, language).values())
                 # The first request starts to index the project, so its answer does not count.
                 await ask(session, sites[0], None)
                 for site in sites:
-                    records.append(await measure(session, peer, control, site))
+                    records.append(await measure(session, peer, site))
                     print(json.dumps(records[-1]), file=sys.stderr, flush=True)
     finally:
         engine.stop()

@@ -38,33 +38,6 @@ async def test_a_listed_name_costs_no_further_request(editor):
     assert len(editor.engine.prompts) == 1
 
 
-@pytest.mark.parametrize(
-    ("used", "names", "complete", "expected"),
-    [
-        ("get_owner", ["get_owner", "get_total", "total"], True, "get_owner()"),
-        ("get_owner", ["get_owner", "total"], True, "get_owner()"),
-        ("get_owner", ["get_owner"], False, "get_owner()"),
-        ("get_owner", ["get_total", "total"], True, "get_total()"),
-        ("size", ["get_total", "size"], True, "size()"),
-    ],
-)
-async def test_the_statistics_vote_among_listed_names(tmp_path, used, names, complete, expected):
-    earlier = f"def pay(cart):\n    return cart.{used}()\n\n" * 5
-    replies = {"get|_total|()": 0.45, "total|()": 0.4, "get|_owner|()": 0.15, "size|()": 1e-9}
-    editor = Editor(tmp_path, earlier + BUFFER, replies)
-    editor.answers["members"] = {"names": names, "complete": complete}
-    await editor.hear()
-    assert (await editor.suggest(invoked=True)).startswith(expected)
-
-
-async def test_a_sure_new_name_outweighs_a_few_votes_if_the_list_is_incomplete(tmp_path):
-    buffer = "class A:\n    def set(self, a, b, size):\n        self.a = a\n        self.b = b\n"
-    editor = Editor(tmp_path, buffer + "        self.▮\n", {"size| = size": 0.9, "a| = a": 0.1})
-    editor.answers["members"] = {"names": ["a", "b"], "complete": True}
-    await editor.hear()
-    assert await editor.suggest(invoked=True) == "size = size"
-
-
 async def test_a_name_that_is_ruled_out_shows_only_when_asked_for(editor):
     editor.answers["members"] = {"names": ["get", "size"], "complete": True}
     await editor.hear()
