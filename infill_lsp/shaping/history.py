@@ -16,7 +16,8 @@ def restores_a_deletion(draft: Draft, context: CursorContext) -> Draft:
 def runs_past_a_deletion(draft: Draft, context: CursorContext) -> Draft:
     """Once a reply holds all of the deleted text, nothing that follows can make it welcome."""
     removed = _just_deleted(context.cursor).strip()
-    return restores_a_deletion(draft, context) if len(draft.text) > len(removed) else draft
+    is_past = draft.text.lstrip().startswith(removed)
+    return restores_a_deletion(draft, context) if is_past else draft
 
 
 def _just_deleted(cursor: Cursor) -> str:

@@ -189,6 +189,14 @@ async def test_what_was_just_deleted_is_not_offered_back(says, shown):
     assert (await driver.suggest(cursor_in("x = f(▮)\n"), invoked=True))[0].text == says
 
 
+async def test_a_reply_may_begin_like_an_indented_line_that_was_deleted():
+    driver = scripted_session("    return b + 1")
+    driver.session.follow(cursor_in("def f():\n▮    return a\n"))
+    driver.session.edit("a.py", TextEdit(9, 21, ""))
+    (found,) = await driver.suggest(cursor_in("def f():\n▮\n"), invoked=False)
+    assert found.text == "    return b + 1"
+
+
 async def test_a_reply_that_restores_a_deletion_is_not_read_to_its_end():
     driver = scripted_session("old_name + a_long_and_certain_rest")
     driver.session.follow(cursor_in("x = ▮old_name\n"))
