@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -120,7 +121,7 @@ class Client:
                 reply.set_result(message)
         elif method == "infill/askLanguageServer" and self._ask_peer:
             asyncio.ensure_future(self._ask_peer(params)).add_done_callback(
-                lambda answer: self._send({"id": message["id"], "result": answer.result()})
+                partial(self._send_answer, message["id"])
             )
         elif "id" in message:
             self._send({"id": message["id"], "result": None})
@@ -128,6 +129,11 @@ class Client:
             raise InfillError("The language server failed", params["message"])
         elif method in self.handlers:
             self.handlers[method](params)
+
+    def _send_answer(self, request_id: int, answer: asyncio.Future[object]) -> None:
+        """Like an editor, it answers with nothing if the other language server has failed."""
+        has_failed = answer.cancelled() or answer.exception()
+        self._send({"id": request_id, "result": None if has_failed else answer.result()})
 
 
 @asynccontextmanager

@@ -26,7 +26,7 @@ class UnusedGpu:
 
 
 def find_unused_gpu(devices: Sequence[Device]) -> UnusedGpu | None:
-    # No other build would see a GPU that the user has hidden.
+    # A user who hides the GPUs from CUDA wants the CPU, and no advice on another build.
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if is_hidden or any(device.is_gpu for device in devices):
         return None

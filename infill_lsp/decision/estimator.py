@@ -65,8 +65,8 @@ class Estimator:
             used = {name: weights.get(name, Weight(0, _first_variance(name))) for name in signals}
             spread = sum(used[name].variance * value**2 for name, value in signals.items())
             for name, (mean, variance) in used.items():
-                # With `noise` here, as is usual, one confident mistake could undo all trust in the
-                # model. With the error, no example moves its own log odds by more than 1.
+                # The gain divides by the error rather than the noise, so that one confident mistake
+                # cannot erase the trust in a model: it moves its own log odds by at most 1.
                 gain = variance * signals[name] / (1 + abs(error) * spread)
                 variance -= gain * variance * signals[name] * noise
                 variance += (_first_variance(name) - variance) * _FORGETTING

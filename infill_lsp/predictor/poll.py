@@ -69,16 +69,16 @@ class Poll:
     def support(self, piece: str) -> Support:
         """The votes for going on with `piece`, and those against."""
         agreeing = self._agreeing(piece)
-        return Support(self._side(agreeing), self._side([not agrees for agrees in agreeing]))
+        return Support(self._summary(agreeing), self._summary([not agrees for agrees in agreeing]))
 
     def _agreeing(self, piece: str) -> list[bool]:
         searched = self._query.as_searched(piece.encode())
         return [vote.following.startswith(searched) for vote in self.votes]
 
-    def _side(self, is_on_it: Sequence[bool]) -> Side:
-        votes = list(compress(self.votes, is_on_it))
+    def _summary(self, selected: Sequence[bool]) -> Side:
+        votes = list(compress(self.votes, selected))
         return Side(
-            sum(compress(self.probabilities, is_on_it)),
+            sum(compress(self.probabilities, selected)),
             len(votes),
             max([vote.matched for vote in votes], default=0),
             frozenset([vote.source for vote in votes]),

@@ -65,6 +65,7 @@ class Session:
         """Puts a model to use. What is learned of it is stored under `name`, if it has one."""
         self.model = Model(profile, engine, Encoder(profile, engine), self.settings)
         self.recorder.use_model(name)
+        self._request_mixer = None
         return self
 
     def detach(self) -> None:
@@ -84,6 +85,7 @@ class Session:
     def configure(self, settings: Settings) -> None:
         old, self.settings = self.settings, settings
         self.model = self.model and replace(self.model, settings=settings)
+        self._request_mixer = None
         for document in self.documents.values():
             if _PROMPT_SIZES(old) != _PROMPT_SIZES(settings):
                 document.forget_prompts()

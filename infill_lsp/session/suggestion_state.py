@@ -33,7 +33,7 @@ class Offer:
     alternatives: list[Suggestion] = field(default_factory=list)
     permissions: Sequence[PermissionCheck] = ()
     """The privacy checks under which the project's statistics gave text to the suggestion."""
-    has_sequel: bool = False
+    has_continuation: bool = False
     """What follows the suggestion has been generated, so typing through it needs no more work."""
 
 
@@ -108,9 +108,9 @@ class SuggestionState:
         if self._offer:
             self._offer.is_early = False
 
-    def mark_sequel_generated(self) -> None:
+    def mark_continued(self) -> None:
         if self._offer:
-            self._offer.has_sequel = True
+            self._offer.has_continuation = True
 
     def prompt_improved(self) -> None:
         """Forgets what came of the earlier prompt, except for a suggestion that is on screen."""
@@ -119,7 +119,7 @@ class SuggestionState:
         if self._offer and not self._offer.suggestion.text:
             self._offer = None
         if self._offer:
-            self._offer.has_sequel = False
+            self._offer.has_continuation = False
 
     def dismiss(self, suggestion_id: str) -> bool:
         """Dismisses the suggestion if it is this document's, and returns whether it was."""

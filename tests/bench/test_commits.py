@@ -25,6 +25,7 @@ from infill_lsp.bench.typist.records import Record, Stroke, Wait
 from infill_lsp.bench.weights.recalibration import verdicts_after_learning
 from infill_lsp.bench.weights.recorded import RecordedEngine
 from infill_lsp.engines.opening import Observer, choose_model, open_engine
+from infill_lsp.engines.protocol import Constraint, Sampling
 from infill_lsp.errors import InfillError
 from infill_lsp.prompt.encoder import Encoder
 from infill_lsp.session.model import Model
@@ -248,3 +249,17 @@ async def test_recalibration_judges_each_distortion_of_the_model(greeter, reposi
     assert list(found) == ["as reported", "too sure", "too modest"]
     # The model says the first line where it belongs, and again where a line end does.
     assert all(verdicts[:2] == [True, False] for verdicts in found.values())
+
+
+@pytest.mark.parametrize(("exponent", "expected"), [(1, 0.8), (3, 64 / 65), (1 / 3, 0.6135)])
+async def test_a_recorded_answer_is_distorted_by_the_exponent(tmp_path, exponent, expected):
+    vocab = tiny.sentencepiece(" one", " two")
+    model = tiny.write_model(tmp_path / "m.gguf", vocab, [["▁one", {"▁one": 0.8, "▁two": 0.2}]])
+    opened = await open_engine(Settings(model=str(model)), Observer())
+    engine = RecordedEngine(opened.engine, opened.profile.vocabulary, tmp_path / "answers.db")
+    engine.exponent = exponent
+    try:
+        stream = engine.generate([vocab["▁one"]], 1, Constraint(), Sampling())
+        assert [step.probability async for step in stream] == [pytest.approx(expected, abs=0.02)]
+    finally:
+        engine.stop()

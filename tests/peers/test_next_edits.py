@@ -107,5 +107,5 @@ async def test_a_visit_stays_if_a_lagging_server_resolves_it_to_a_site_that_was_
     editor.answers = {"definition": definition}
     await Advice(editor.session, next_edits.start, editor.events.refresh).review(override.run)
     # The review uses the answer before it yields, and so before this test goes on.
-    await resolved.wait()
+    await asyncio.wait_for(resolved.wait(), 60)
     assert (await next_edits.ask(editor.uri, editor.offset)).step.is_visit

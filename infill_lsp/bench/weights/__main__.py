@@ -22,10 +22,15 @@ from infill_lsp.settings import Settings
 from infill_lsp.suggest.candidate import Candidate
 from infill_lsp.text.words import last_word
 
-# The prompt is about as long as an editor's on a laptop, some seconds after a jump. With the plain
-# layout, recorded answers outlive a change of the other. Nothing is cancelled here, so batches may
-# be large.
-_SETTINGS = Settings(layout="plain", prompt_tokens=512, context_size=2048, batch_size=256)
+_SETTINGS = Settings(
+    # Recorded answers stay valid with this layout, however the default one changes.
+    layout="plain",
+    # An editor's prompt is about this long on a laptop, some seconds after a jump.
+    prompt_tokens=512,
+    context_size=2048,
+    # Nothing is cancelled here, so batches may be large.
+    batch_size=256,
+)
 # A word's later keys are much alike, so after its first few only every third is used.
 _KEYS_ALWAYS_USED, _SAMPLE_STRIDE = 3, 3
 

@@ -47,7 +47,7 @@ async def look_ahead(work: Work) -> None:
     """Generates what follows the suggestion, and the next line if the suggestion ends this one."""
     is_unwanted = not work.model.settings.comments and work.mixer.context.in_comment
     suggestions = work.document.suggestions
-    is_done = _shown(work) and suggestions.offer and suggestions.offer.has_sequel
+    is_done = _shown(work) and suggestions.offer and suggestions.offer.has_continuation
     if is_unwanted or is_done or not work.may_speculate:
         return
     while True:
@@ -64,7 +64,7 @@ async def look_ahead(work: Work) -> None:
     rest, line_end, _ = reader.candidate.text.partition("\n")
     if (line_end or reader.stop == Stop.END_TOKEN) and rest.strip() in ("", cursor.right.strip()):
         await work.generator.reply_ahead(mixer.moved_to(after_enter(mixer.context)))
-    suggestions.mark_sequel_generated()
+    suggestions.mark_continued()
 
 
 def _offer_if_longer(work: Work, reader: Reader | None) -> None:
