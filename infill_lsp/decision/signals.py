@@ -50,6 +50,8 @@ class Evidence:
     """The part is from the statistics, and the model said something else here."""
     is_listed: bool = False
     """The part keeps to a member that the editor's language server has listed."""
+    is_only_listed: bool = False
+    """No other member begins with what the user has typed."""
 
 
 def signals_of(part: Evidence, place: Place) -> Signals:
@@ -84,6 +86,7 @@ def _of_text(part: Evidence, place: Place) -> Signals:
     return {
         "first": part.is_first,
         "listed": part.is_listed,
+        "only_listed": part.is_only_listed,
         "in_word": goes_on_in_word,
         "first_in_word": part.is_first and goes_on_in_word,
         "new_word": not goes_on_in_word and is_word(part.text.strip()[:1]),

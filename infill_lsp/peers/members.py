@@ -50,6 +50,13 @@ class MembersAtCursor:
             return None
         return members.fits(before + part) or (False if members.is_complete else None)
 
+    def leaves_one_name(self) -> bool:
+        """Whether the user has begun a name, and only one that exists begins so."""
+        members = self.now()
+        if not (self.typed and members and members.is_complete):
+            return False
+        return sum(name.startswith(self.typed) for name in members.names) == 1
+
     def rules_out(self, text: str) -> bool:
         """Whether the text makes a name that does not exist. A begun name counts as whole."""
         name, members = leading_name(self.typed + text), self.now()

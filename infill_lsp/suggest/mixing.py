@@ -118,7 +118,12 @@ class Mixer:
         line = (self.context.left + written).rpartition("\n")[2]
         is_listed = bool(self.members.is_listed(written, text))
         return Evidence(
-            text, line, not written, self._poll(written).support(text), is_listed=is_listed
+            text,
+            line,
+            not written,
+            self._poll(written).support(text),
+            is_listed=is_listed,
+            is_only_listed=is_listed and self.members.leaves_one_name(),
         )
 
     def _poll(self, written: str) -> Poll:
