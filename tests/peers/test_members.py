@@ -31,10 +31,11 @@ async def test_a_begun_name_is_steered_by_the_list_of_its_dot(editor):
     assert [one["method"] for one in editor.asked].count("members") == 1
 
 
-@pytest.mark.parametrize(("other", "shown"), [("size", "apacity()"), ("cancel", None)])
+@pytest.mark.parametrize(("other", "shown"), [("size", "ached()"), ("cancel", None)])
 async def test_the_only_name_that_fits_shows_though_the_model_doubts_it(tmp_path, other, shown):
-    editor = Editor(tmp_path, BUFFER, {"cart|()": 0.7, "capacity|()": 0.15, "cancel|()": 0.14})
-    editor.answers["members"] = {"names": ["capacity", other], "complete": True}
+    replies = {f"c{number}|()": 0.1 for number in range(8)} | {"cached|()": 0.2}
+    editor = Editor(tmp_path, BUFFER, replies)
+    editor.answers["members"] = {"names": ["cached", other], "complete": True}
     await editor.hear()
     editor.type("c")
     assert await editor.suggest() == shown
