@@ -1,5 +1,7 @@
 """A list of members steers the first name, and rules others out. No key waits for it."""
 
+from dataclasses import replace
+
 import pytest
 from pygls.exceptions import JsonRpcException
 from scripted_peer import Editor
@@ -35,6 +37,7 @@ async def test_a_begun_name_is_steered_by_the_list_of_its_dot(editor):
 async def test_the_only_name_that_fits_shows_though_the_model_doubts_it(tmp_path, other, shown):
     replies = {f"c{number}|()": 0.1 for number in range(8)} | {"cached|()": 0.2}
     editor = Editor(tmp_path, BUFFER, replies)
+    editor.session.configure(replace(editor.session.settings, min_confidence=None))
     editor.answers["members"] = {"names": ["cached", other], "complete": True}
     await editor.hear()
     editor.type("c")
