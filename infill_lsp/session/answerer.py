@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from infill_lsp.decision.policy import Policy
 from infill_lsp.session.asking import use_fullest_prompt
@@ -56,7 +57,8 @@ class Answerer:
             is_ready = await planner.is_ready(mixer.context.cursor, _SECONDS_FOR_THE_MODEL)
             if not is_ready and (suggestion := self.from_statistics(mixer)):
                 return suggestion
-            hurry = Hurry(started + _SECONDS_FOR_THE_MODEL, self._has_first_part)
+            has_first_part = partial(self._has_first_part, were_statistics_silent=not is_ready)
+            hurry = Hurry(started + _SECONDS_FOR_THE_MODEL, has_first_part)
         reader = await generator.reply(mixer, hurry)
         self.trace.note_reply(reader)
         choice = choose(mixer, self.policy, reader)
@@ -88,7 +90,9 @@ class Answerer:
                 offer.alternatives.append(found)
                 return
 
-    def _has_first_part(self, reader: Reader) -> bool:
+    def _has_first_part(self, reader: Reader, *, were_statistics_silent: bool) -> bool:
+        if were_statistics_silent and not reader.candidate.text:
+            return False
         return bool(choose(reader.mixer, self.policy, reader).suggestion.text)
 
     def _offer(

@@ -1,9 +1,11 @@
 """Text that may follow the cursor, in parts, and how likely each part is."""
 
-import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
+from operator import mul
 
 from infill_lsp.decision.labels import Forecast, unindented
 from infill_lsp.decision.policy import KEYS_BEFORE_NOTICE, Beginning
@@ -34,19 +36,14 @@ class Candidate:
         return Candidate((*self.parts, part), self.text + part.text)
 
     def cut(self, end: int) -> "Candidate":
-        return Candidate(tuple(self.parts_before(end)), self.text[:end])
-
-    def parts_before(self, end: int) -> list[Part]:
-        return [part for start, part in self._placed() if start < end]
+        return Candidate(self.parts[: self._count_before(end)], self.text[:end])
 
     def beginning(self, end: int | None = None) -> Beginning:
         """The candidate up to `end`, or all of it."""
         end = len(self.text) if end is None else end
-        parts = self.parts_before(end)
-        chance = math.prod(part.chance for part in parts)
-        probability = math.prod(part.probability for part in parts)
-        first = math.prod(part.chance for part in self.parts_before(min(end, KEYS_BEFORE_NOTICE)))
-        return Beginning(end, len(unindented(self.text[:end])), chance, probability, first)
+        count, keys = self._count_before(end), len(unindented(self.text[:end]))
+        first = self._chances[self._count_before(min(end, KEYS_BEFORE_NOTICE))]
+        return Beginning(end, keys, self._chances[count], self._probabilities[count], first)
 
     def tokens(self, end: int) -> tuple[tuple[str, float], ...]:
         placed = [(start, part) for start, part in self._placed() if start < end]
@@ -74,8 +71,22 @@ class Candidate:
 
     def _placed(self) -> list[tuple[int, Part]]:
         """Each part with the offset at which it starts."""
-        placed, start = [], 0
-        for part in self.parts:
-            placed.append((start, part))
-            start += len(part.text)
-        return placed
+        return list(zip(self._starts, self.parts, strict=True))
+
+    def _count_before(self, end: int) -> int:
+        """How many parts start before `end`."""
+        return bisect_left(self._starts, end)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *self.part_ends()][:-1]
+
+    @cached_property
+    def _chances(self) -> list[float]:
+        """At index n, the chance that the first n parts are right. Every beginning asks for it."""
+        return list(accumulate((part.chance for part in self.parts), mul, initial=1.0))
+
+    @cached_property
+    def _probabilities(self) -> list[float]:
+        """At index n, the model's probability of the first n parts."""
+        return list(accumulate((part.probability for part in self.parts), mul, initial=1.0))

@@ -62,7 +62,7 @@ class Reader:
             self.has_diverged = self._must_agree and len(self._said) < len(self._typed)
             return Stop.END_TOKEN
         repeated = max(0, len(self._typed) - len(self._said))
-        options = options_at(step, self._forced[len(self._said) :], in_one_token=self._in_one_token)
+        required = self._forced[len(self._said) :]
         self._said += step.text.replace("\r", "")
         agrees = self._typed.startswith(self._said[: len(self._typed)])
         self.has_diverged = self._must_agree and not agrees
@@ -70,6 +70,7 @@ class Reader:
             # Repeating the typed text is not charged to the user's limit.
             self._repeating_tokens = step.usage.generated_tokens
             return None
+        options = options_at(step, required, in_one_token=self._in_one_token)
         own, *others = (one._replace(text=one.text.replace("\r", "")[repeated:]) for one in options)
         part = self.mixer.rate(self.candidate.text, own)
         self.candidate = self.candidate.followed_by(replace(part, alternatives=others))
