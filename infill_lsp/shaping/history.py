@@ -1,9 +1,12 @@
 """Filters that know what the user has just done."""
 
+from dataclasses import replace
+
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.draft import Draft
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.text.cursor import Cursor
+from infill_lsp.text.words import is_inside_word
 
 
 def restores_a_deletion(draft: Draft, context: CursorContext) -> Draft:
@@ -18,6 +21,32 @@ def runs_past_a_deletion(draft: Draft, context: CursorContext) -> Draft:
     removed = _just_deleted(context.cursor).strip()
     is_past = draft.text.lstrip().startswith(removed)
     return restores_a_deletion(draft, context) if is_past else draft
+
+
+def undoes_the_change(draft: Draft, context: CursorContext) -> Draft:
+    """A user who types a deleted text again means to change it, so its last word is in doubt."""
+    missing = _missing_from_old_line(context.cursor).rstrip()
+    if context.invoked or not missing or not draft.text.startswith(missing):
+        return draft
+    if is_inside_word(missing, draft.text[len(missing) :]):
+        return draft
+    doubt = draft.start + len(missing) - 1
+    return replace(draft, doubt=doubt if draft.doubt is None else min(doubt, draft.doubt))
+
+
+def _missing_from_old_line(cursor: Cursor) -> str:
+    """The text which, put in at the cursor, would undo the user's last change, if there is one."""
+    if not cursor.log.changes:
+        return ""
+    change = cursor.log.changes[-1]
+    if not (change.is_typed and change.start <= cursor.offset <= change.end):
+        return ""
+    at = cursor.offset - change.start
+    before, after = change.new[:at], change.new[at:]
+    rest = change.old.removeprefix(before)
+    return (
+        rest.removesuffix(after) if change.old.startswith(before) and rest.endswith(after) else ""
+    )
 
 
 def _just_deleted(cursor: Cursor) -> str:

@@ -24,6 +24,11 @@ _LONGEST_LOOP = 4
 # Real code may repeat a line a few times, and a table of zeros many more.
 _MAX_REPEATS = 4
 _MAX_ROWS = 16
+# A run of blanks aligns text with a line nearby, so it is at most this much longer than that line.
+_MOST_OVERHANG = 16
+_LONG_BLANKS = re.compile(rf"[ \t]{{{_MOST_OVERHANG},}}")
+# Code seldom has five blank lines in a row.
+_MANY_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){5}")
 
 
 def opening_fence(draft: Draft, context: CursorContext) -> Draft:
@@ -110,4 +115,16 @@ def loop(draft: Draft, context: CursorContext) -> Draft:
             most = 2 if is_last else _MAX_ROWS if is_row else _MAX_REPEATS
             if 1 + run // period > most:
                 return draft.cut(again.start, Stop.LOOP)
+    return draft
+
+
+def blank_loop(draft: Draft, context: CursorContext) -> Draft:
+    """Cuts at white space that goes on and on, which would otherwise run to the token limit."""
+    if blank_lines := _MANY_BLANK_LINES.search(draft.text):
+        draft = draft.cut(blank_lines.start(), Stop.LOOP)
+    for blanks in _LONG_BLANKS.finditer(draft.text):
+        written = context.left + draft.text[: blanks.start()]
+        lines = [context.previous_line, *written.split("\n"), context.next_line]
+        if len(blanks[0]) > max(len(line.expandtabs()) for line in lines) + _MOST_OVERHANG:
+            return draft.cut(blanks.start(), Stop.LOOP)
     return draft

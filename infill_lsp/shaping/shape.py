@@ -26,11 +26,13 @@ WHILE_GENERATING: tuple[Filter, ...] = (
     extent.leaves_the_block,
     extent.end_of_paragraph,
     noise.loop,
+    noise.blank_loop,
     right_side.runs_into_the_right_side,
     history.runs_past_a_deletion,
 )
 FILTERS: tuple[Filter, ...] = (
     *WHILE_GENERATING,
+    history.undoes_the_change,
     cuts.limit,
     cuts.unsure,
     indenting.tabs_or_spaces,

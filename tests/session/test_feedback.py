@@ -49,6 +49,25 @@ async def test_what_was_deleted_key_by_key_is_not_offered_back(starts):
     assert (await driver.suggest(cursor_in("x = -▮\n"), invoked=False))[0].text == "audit(row, 12)"
 
 
+@pytest.mark.parametrize(
+    ("old", "says", "shown"),
+    [
+        ("Visitor7", "sitor7)", ""),
+        ("Visitor7", "sitor8)", "sitor8"),
+        ("Visitor", "sitorBase)", "sitorBase"),
+        ("Visitor.accept.first", "sitor.accept.first)", "sitor.accept"),
+    ],
+)
+async def test_a_deleted_text_that_is_begun_again_is_not_finished_unasked(old, says, shown):
+    driver = scripted_session(says)
+    driver.session.follow(cursor_in(f"x = make(▮{old})\n"))
+    driver.session.edit("a.py", TextEdit(9, 9 + len(old), ""))
+    driver.session.edit("a.py", TextEdit(9, 9, "Vi"))
+    cursor = cursor_in("x = make(Vi▮)\n")
+    assert (await driver.suggest(cursor, invoked=False))[0].text == shown
+    assert (await driver.suggest(cursor, invoked=True))[0].text == says.removesuffix(")")
+
+
 async def ask(session, buffer):
     outcome = await session.complete(session.follow(cursor_in(buffer)))
     return "".join(one.text for one in outcome.suggestions)

@@ -298,3 +298,17 @@ async def test_a_block_follows_its_first_line_where_the_editor_indents_unlike_th
     above = "def a():\n\tb()\n\tc()\n\ndef d():\n    "
     says = "if e:\n\t\tf()\n\tg()"
     await check(above + "▮", says, above + "if e:\n        f()\n    g()", invoked=True)
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "\n", "\n    "], ids=repr)
+async def test_generation_stops_in_endless_white_space(blank):
+    _, engine = await check(
+        "def a():\n    ▮", ["go()", *[blank] * 100], "def a():\n    go()", invoked=True
+    )
+    assert engine.said.count(blank) < 40
+
+
+async def test_text_may_be_aligned_far_to_the_right():
+    call = "total = a_function_with_a_very_long_name_indeed("
+    says = f"{call}first,\n{' ' * len(call)}second)"
+    await check("▮", says, says, invoked=True)
