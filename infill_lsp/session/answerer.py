@@ -91,6 +91,7 @@ class Answerer:
                 return
 
     def _has_first_part(self, reader: Reader, *, were_statistics_silent: bool) -> bool:
+        # If the statistics had nothing to show, only a token from the model can change that.
         if were_statistics_silent and not reader.candidate.text:
             return False
         return bool(choose(reader.mixer, self.policy, reader).suggestion.text)

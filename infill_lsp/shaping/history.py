@@ -1,12 +1,10 @@
 """Filters that know what the user has just done."""
 
-from dataclasses import replace
-
 from infill_lsp.shaping.cursor_context import CursorContext
 from infill_lsp.shaping.draft import Draft
 from infill_lsp.shaping.stop import Stop
 from infill_lsp.text.cursor import Cursor
-from infill_lsp.text.words import is_inside_word
+from infill_lsp.text.words import WORD
 
 
 def restores_a_deletion(draft: Draft, context: CursorContext) -> Draft:
@@ -24,29 +22,26 @@ def runs_past_a_deletion(draft: Draft, context: CursorContext) -> Draft:
 
 
 def undoes_the_change(draft: Draft, context: CursorContext) -> Draft:
-    """A user who types a deleted text again means to change it, so its last word is in doubt."""
-    missing = _missing_from_old_line(context.cursor).rstrip()
-    if context.invoked or not missing or not draft.text.startswith(missing):
+    """A user who types a deleted text again means to change it, so Tab must not put it back."""
+    text, missing = draft.text.rstrip(), _text_that_would_undo(context.cursor)
+    if context.invoked or not (text and missing):
         return draft
-    if is_inside_word(missing, draft.text[len(missing) :]):
-        return draft
-    doubt = draft.start + len(missing) - 1
-    return replace(draft, doubt=doubt if draft.doubt is None else min(doubt, draft.doubt))
+    adds_nothing_new = (missing + context.right).startswith(text)
+    # The old name or value is back even if a `;` or a quote after it is still missing.
+    has_every_word = WORD.search(missing, len(text)) is None
+    return draft.cut(0, Stop.UNSURE) if adds_nothing_new and has_every_word else draft
 
 
-def _missing_from_old_line(cursor: Cursor) -> str:
+def _text_that_would_undo(cursor: Cursor) -> str:
     """The text which, put in at the cursor, would undo the user's last change, if there is one."""
-    if not cursor.log.changes:
-        return ""
-    change = cursor.log.changes[-1]
-    if not (change.is_typed and change.start <= cursor.offset <= change.end):
+    change = cursor.log.changes[-1] if cursor.log.changes else None
+    if not (change and change.is_typed and change.start <= cursor.offset <= change.end):
         return ""
     at = cursor.offset - change.start
     before, after = change.new[:at], change.new[at:]
-    rest = change.old.removeprefix(before)
-    return (
-        rest.removesuffix(after) if change.old.startswith(before) and rest.endswith(after) else ""
-    )
+    if not (change.old.startswith(before) and change.old.endswith(after, at)):
+        return ""
+    return change.old[at:].removesuffix(after)
 
 
 def _just_deleted(cursor: Cursor) -> str:

@@ -24,9 +24,9 @@ _LONGEST_LOOP = 4
 # Real code may repeat a line a few times, and a table of zeros many more.
 _MAX_REPEATS = 4
 _MAX_ROWS = 16
-# A run of blanks aligns text with a line nearby, so it is at most this much longer than that line.
+# A gap of spaces or tabs may be this much wider than what it aligns with, so small gaps all pass.
 _MOST_OVERHANG = 16
-_LONG_BLANKS = re.compile(rf"[ \t]{{{_MOST_OVERHANG},}}")
+_LONG_GAP = re.compile(rf"[ \t]{{{_MOST_OVERHANG},}}")
 # Code seldom has five blank lines in a row.
 _MANY_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){5}")
 
@@ -118,13 +118,20 @@ def loop(draft: Draft, context: CursorContext) -> Draft:
     return draft
 
 
-def blank_loop(draft: Draft, context: CursorContext) -> Draft:
-    """Cuts at white space that goes on and on, which would otherwise run to the token limit."""
+def endless_white_space(draft: Draft, context: CursorContext) -> Draft:
+    """Ends an automatic reply that is stuck in white space, or it would run to the token limit."""
+    if context.invoked:
+        return draft
     if blank_lines := _MANY_BLANK_LINES.search(draft.text):
         draft = draft.cut(blank_lines.start(), Stop.LOOP)
-    for blanks in _LONG_BLANKS.finditer(draft.text):
-        written = context.left + draft.text[: blanks.start()]
-        lines = [context.previous_line, *written.split("\n"), context.next_line]
-        if len(blanks[0]) > max(len(line.expandtabs()) for line in lines) + _MOST_OVERHANG:
-            return draft.cut(blanks.start(), Stop.LOOP)
+    for gap in _LONG_GAP.finditer(draft.text):
+        if len(gap[0]) > _widest_alignment(draft.text[: gap.start()], context) + _MOST_OVERHANG:
+            return draft.cut(gap.start(), Stop.LOOP)
     return draft
+
+
+def _widest_alignment(written: str, context: CursorContext) -> int:
+    """A gap after `written` aligns text with a line next to it, or is like another gap nearby."""
+    neighbours = [context.previous_line, *(context.left + written).split("\n"), context.next_line]
+    gaps = _LONG_GAP.findall("\n".join([*context.lines_above, *context.lines_below]))
+    return max(len(text.expandtabs()) for text in (*neighbours, *gaps))

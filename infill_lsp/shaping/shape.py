@@ -26,13 +26,12 @@ WHILE_GENERATING: tuple[Filter, ...] = (
     extent.leaves_the_block,
     extent.end_of_paragraph,
     noise.loop,
-    noise.blank_loop,
+    noise.endless_white_space,
     right_side.runs_into_the_right_side,
     history.runs_past_a_deletion,
 )
 FILTERS: tuple[Filter, ...] = (
     *WHILE_GENERATING,
-    history.undoes_the_change,
     cuts.limit,
     cuts.unsure,
     indenting.tabs_or_spaces,
@@ -42,6 +41,7 @@ FILTERS: tuple[Filter, ...] = (
     right_side.paired_closers,
     right_side.real_text,
     history.restores_a_deletion,
+    history.undoes_the_change,
 )
 
 

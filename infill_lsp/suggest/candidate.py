@@ -79,11 +79,12 @@ class Candidate:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *self.part_ends()][:-1]
+        ends = zip(self.part_ends(), self.parts, strict=True)
+        return [end - len(part.text) for end, part in ends]
 
     @cached_property
     def _chances(self) -> list[float]:
-        """At index n, the chance that the first n parts are right. Every beginning asks for it."""
+        """At index n, the chance that the first n parts are right, kept for the many ends tried."""
         return list(accumulate((part.chance for part in self.parts), mul, initial=1.0))
 
     @cached_property

@@ -61,6 +61,7 @@ class Reader:
         if self._form.profile.ends_infill(step.token):
             self.has_diverged = self._must_agree and len(self._said) < len(self._typed)
             return Stop.END_TOKEN
+        # Both `repeated` and `required` describe the reply as it was before this step.
         repeated = max(0, len(self._typed) - len(self._said))
         required = self._forced[len(self._said) :]
         self._said += step.text.replace("\r", "")

@@ -49,23 +49,49 @@ async def test_what_was_deleted_key_by_key_is_not_offered_back(starts):
     assert (await driver.suggest(cursor_in("x = -▮\n"), invoked=False))[0].text == "audit(row, 12)"
 
 
+def retyped(says, left, old, right, *, is_typed=True):
+    """Deletes `old`, and types its first character again."""
+    driver, at = scripted_session(says), len(left)
+    driver.session.follow(cursor_in(f"{left}▮{old}{right}\n"))
+    driver.session.edit("a.py", TextEdit(at, at + len(old), ""), is_typed=is_typed)
+    driver.session.edit("a.py", TextEdit(at, at, old[0]), is_typed=is_typed)
+    return driver, cursor_in(f"{left}{old[0]}▮{right}\n")
+
+
 @pytest.mark.parametrize(
-    ("old", "says", "shown"),
+    ("left", "old", "right", "says"),
     [
-        ("Visitor7", "sitor7)", ""),
-        ("Visitor7", "sitor8)", "sitor8"),
-        ("Visitor", "sitorBase)", "sitorBase"),
-        ("Visitor.accept.first", "sitor.accept.first)", "sitor.accept"),
+        ("x = make(", "Visitor7", ")", "isitor7)"),
+        ("x = ", "Visitor", "Base", "isitorBase\n"),
+        ("if ", "old_name:", "", "ld_name:"),
+        ("x = ", "old_name()", "", "ld_name"),
+        ("x = ", '"hello world"', "", 'hello world"'),
     ],
 )
-async def test_a_deleted_text_that_is_begun_again_is_not_finished_unasked(old, says, shown):
-    driver = scripted_session(says)
-    driver.session.follow(cursor_in(f"x = make(▮{old})\n"))
-    driver.session.edit("a.py", TextEdit(9, 9 + len(old), ""))
-    driver.session.edit("a.py", TextEdit(9, 9, "Vi"))
-    cursor = cursor_in("x = make(Vi▮)\n")
-    assert (await driver.suggest(cursor, invoked=False))[0].text == shown
-    assert (await driver.suggest(cursor, invoked=True))[0].text == says.removesuffix(")")
+async def test_a_deleted_text_that_is_begun_again_is_finished_only_if_asked(left, old, right, says):
+    driver, cursor = retyped(says, left, old, right)
+    assert (await driver.suggest(cursor, invoked=False))[0].text == ""
+    assert (await driver.suggest(cursor, invoked=True))[0].text.startswith(says[:6])
+
+
+@pytest.mark.parametrize(
+    ("old", "says"),
+    [
+        ("Visitor7", "isitor8"),
+        ("Visitor", "isitorBase"),
+        ("count", "ount + offset"),
+        ("10", "0.25"),
+        ("count + offset", "ount"),
+    ],
+)
+async def test_a_replacement_may_begin_like_the_deleted_text(old, says):
+    driver, cursor = retyped(says, "x = ", old, "")
+    assert (await driver.suggest(cursor, invoked=False))[0].text == says
+
+
+async def test_what_a_reload_took_out_may_be_offered():
+    driver, cursor = retyped("ld_name", "x = ", "old_name", "", is_typed=False)
+    assert (await driver.suggest(cursor, invoked=False))[0].text == "ld_name"
 
 
 async def ask(session, buffer):

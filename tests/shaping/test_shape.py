@@ -302,13 +302,21 @@ async def test_a_block_follows_its_first_line_where_the_editor_indents_unlike_th
 
 @pytest.mark.parametrize("blank", [" ", "\t", "\n", "\n    "], ids=repr)
 async def test_generation_stops_in_endless_white_space(blank):
-    _, engine = await check(
-        "def a():\n    ▮", ["go()", *[blank] * 100], "def a():\n    go()", invoked=True
-    )
+    _, engine = await check("def a():\n    ▮", ["go()", *[blank] * 100], "def a():\n    go()")
     assert engine.said.count(blank) < 40
 
 
-async def test_text_may_be_aligned_far_to_the_right():
+async def test_text_may_be_aligned_with_the_line_above():
     call = "total = a_function_with_a_very_long_name_indeed("
     says = f"{call}first,\n{' ' * len(call)}second)"
+    await check("▮", says, says, min_confidence=0.5)
+
+
+async def test_text_may_be_aligned_like_a_line_further_off():
+    above, gap = f"#define A{' ' * 31}1\n\n/* b */\n#define B", " " * 31
+    await check(f"{above}▮", f"{gap}2", f"{above}{gap}2", name="a.c")
+
+
+async def test_a_user_who_asks_gets_any_white_space():
+    says = f's = "{" " * 40}"'
     await check("▮", says, says, invoked=True)
