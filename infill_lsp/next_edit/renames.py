@@ -31,6 +31,8 @@ from infill_lsp.text.words import NAME, WORD
 
 # Lines that were added within this many changes may be a copy that the user is adapting.
 _RECENT_CHANGES = 3
+# Only this many words that begin like a new name are looked up, since each costs a search.
+_MOST_LONGER_WORDS = 32
 # The grammars' names for a later branch, such as `else_clause` or `preproc_elif`.
 _BRANCH = re.compile(r"(?:preproc_)?(?:else|elif|except|case)")
 
@@ -94,7 +96,16 @@ def rename_run(origin: Origin, swap: Swap) -> Run | None:
         sites.append(Site(origin.before, TextEdit(start, start + len(swap.old), swap.new)))
     run = origin.run("rename", sites, [(swap.new_start, swap.new_start + len(swap.new))])
     run.names = swap.old, swap.new
+    run.may_be_half_typed = not one.is_definition and _begins_a_known_name(scopes, swap)
     return run
+
+
+def _begins_a_known_name(scopes: Scopes, swap: Swap) -> bool:
+    """Whether the new name begins the old one, or another outside comments and strings."""
+    if swap.old.startswith(swap.new):
+        return True
+    longer = re.findall(rf"(?<![\w$]){re.escape(swap.new)}[\w$]+", scopes.text)
+    return any(map(scopes.occurrences, [*dict.fromkeys(longer)][:_MOST_LONGER_WORDS]))
 
 
 def _hides(origin: Origin, user: File, new: str) -> bool:

@@ -79,6 +79,8 @@ class Run:
     """What the change replaced. The run is not offered while that is back, as after an undo."""
     names: tuple[str, str] = ("", "")
     """The old and the new name of a rename."""
+    may_be_half_typed: bool = False
+    """The new name was typed at a use, and is the beginning of a name that the file has."""
     change_id: int = 0
     """The ID of the user's change, which stays the same while they go on typing there."""
     made_before: int = 0
@@ -96,6 +98,13 @@ class Run:
         """Whether the user's change still stands in this text of its document."""
         is_undone = self.replaced and self.replaced.edit_in(text)
         return not is_undone and all(site.edit_in(text) for site in self.written)
+
+    def awaits_more_letters(self, document: Snapshot, offset: int) -> bool:
+        """Whether the cursor ends a half-typed name, where Tab is pressed to complete it."""
+        if not (self.may_be_half_typed and is_same_document(self.origin, document)):
+            return False
+        name = self.written[0].edit_in(document.text)
+        return name is not None and name.end == offset
 
     def open_sites(self, document: Snapshot, text: str) -> list[Site]:
         here = (site for site in self.sites if is_same_document(site.document, document))

@@ -83,6 +83,7 @@ class NextEdits:
             run.is_under_way = True
             if resume:
                 run.is_hidden, run.active_at = False, time.monotonic()
+                run.may_be_half_typed = False
         if answer.finished:
             answer.finished[0].is_under_way = False
         return answer
@@ -140,7 +141,8 @@ class NextEdits:
             is_idle = time.monotonic() - run.active_at > IDLE_SECONDS
             # An element may not parse until its other end has followed.
             is_ready = run.kind == "tag" or not is_unfinished(here)
-            if resume or (is_ready and not run.is_hidden and not is_idle):
+            is_held = run.is_hidden or is_idle or run.awaits_more_letters(here, offset)
+            if resume or (is_ready and not is_held):
                 return Answer(steps, True, finished)
             waiting = waiting or steps
         return Answer(waiting, False, finished)

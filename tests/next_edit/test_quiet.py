@@ -3,6 +3,7 @@ from support.editing import Person
 
 from infill_lsp.next_edit import service
 from infill_lsp.settings import Settings
+from infill_lsp.text.edits import TextEdit
 
 TEXT = "def f(total):\n    total += 1\n    return total\n\nx = 1\n"
 PRINTS = "".join(f"print({name})\n" for name in "abcdef")
@@ -13,6 +14,36 @@ async def test_nothing_in_the_middle_of_an_edit(tmp_path, half):
     person = Person(tmp_path, {"a.py": TEXT})
     person.change("def f(total", half)
     assert await person.ask() is None
+
+
+USES = "def f(total, amount):\n    print(total)  # subtotals\n    return total + amount\n"
+
+
+def type_over_a_use(folder, letters):
+    person = Person(folder, {"a.py": USES})
+    start = USES.index("total)")
+    person.edit(TextEdit(start, start + len("total"), ""))
+    person.type(letters)
+    return person
+
+
+@pytest.mark.parametrize("letters", ["t", "tota", "am"])
+async def test_the_beginning_of_a_known_name_at_a_use_is_not_yet_a_rename(tmp_path, letters):
+    person = type_over_a_use(tmp_path, letters)
+    assert await person.ask() is None
+    person.offset -= 1
+    assert await person.tab_to_the_end() == 2
+    assert person.text == USES.replace("total", letters).replace(f"sub{letters}", "subtotal")
+
+
+async def test_a_user_who_asks_gets_the_rename_to_such_a_beginning(tmp_path):
+    person = type_over_a_use(tmp_path, "tot")
+    assert await person.ask(resume=True)
+    assert await person.tab_to_the_end() == 2
+
+
+async def test_a_word_in_a_comment_holds_no_rename_back(tmp_path):
+    assert await type_over_a_use(tmp_path, "sub").tab_to_the_end() == 2
 
 
 async def test_after_a_backspace_it_waits_for_more(tmp_path, monkeypatch):
