@@ -133,6 +133,8 @@ class NextEdits:
             origin = project.current(run.origin)
             if origin is None or not run.holds_in(origin.text):
                 continue
+            if run.awaits_more_letters(here, offset) and not resume:
+                continue
             current = partial(self._editable, project, origin, here)
             steps, total = steps_of(run, current, here.key, offset, visits=self.may_visit)
             if not steps:
@@ -141,8 +143,7 @@ class NextEdits:
             is_idle = time.monotonic() - run.active_at > IDLE_SECONDS
             # An element may not parse until its other end has followed.
             is_ready = run.kind == "tag" or not is_unfinished(here)
-            is_held = run.is_hidden or is_idle or run.awaits_more_letters(here, offset)
-            if resume or (is_ready and not is_held):
+            if resume or (is_ready and not run.is_hidden and not is_idle):
                 return Answer(steps, True, finished)
             waiting = waiting or steps
         return Answer(waiting, False, finished)

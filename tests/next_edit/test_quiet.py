@@ -30,7 +30,7 @@ def type_over_a_use(folder, letters):
 @pytest.mark.parametrize("letters", ["t", "tota", "am"])
 async def test_the_beginning_of_a_known_name_at_a_use_is_not_yet_a_rename(tmp_path, letters):
     person = type_over_a_use(tmp_path, letters)
-    assert await person.ask() is None
+    assert (await person.ask(), person.answer.steps) == (None, [])
     person.offset -= 1
     assert await person.tab_to_the_end() == 2
     assert person.text == USES.replace("total", letters).replace(f"sub{letters}", "subtotal")
