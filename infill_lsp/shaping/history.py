@@ -23,8 +23,11 @@ def runs_past_a_deletion(draft: Draft, context: CursorContext) -> Draft:
 
 def undoes_the_change(draft: Draft, context: CursorContext) -> Draft:
     """A user who types a deleted text again means to change it, so Tab must not put it back."""
-    text, missing = draft.text.rstrip(), _text_that_would_undo(context.cursor)
-    if context.invoked or not (text and missing):
+    text = draft.text.rstrip()
+    if context.invoked or not text:
+        return draft
+    missing = _text_that_would_undo(context.cursor)
+    if not missing:
         return draft
     adds_nothing_new = (missing + context.right).startswith(text)
     # The old name or value is back even if a `;` or a quote after it is still missing.

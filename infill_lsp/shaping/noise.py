@@ -24,7 +24,8 @@ _LONGEST_LOOP = 4
 # Real code may repeat a line a few times, and a table of zeros many more.
 _MAX_REPEATS = 4
 _MAX_ROWS = 16
-# A gap of spaces or tabs may be this much wider than what it aligns with, so small gaps all pass.
+# A gap of spaces or tabs may be this many columns wider than what it aligns with, so a narrower gap
+# needs no check. The value is a judgement.
 _MOST_OVERHANG = 16
 _LONG_GAP = re.compile(rf"[ \t]{{{_MOST_OVERHANG},}}")
 # Code seldom has five blank lines in a row.
@@ -131,7 +132,7 @@ def endless_white_space(draft: Draft, context: CursorContext) -> Draft:
 
 
 def _widest_alignment(written: str, context: CursorContext) -> int:
-    """A gap after `written` aligns text with a line next to it, or is like another gap nearby."""
+    """The greatest width of the lines beside a gap after `written`, and of the gaps nearby."""
     neighbours = [context.previous_line, *(context.left + written).split("\n"), context.next_line]
     gaps = _LONG_GAP.findall("\n".join([*context.lines_above, *context.lines_below]))
     return max(len(text.expandtabs()) for text in (*neighbours, *gaps))

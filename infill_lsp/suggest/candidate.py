@@ -46,7 +46,7 @@ class Candidate:
         return Beginning(end, keys, self._chances[count], self._probabilities[count], first)
 
     def tokens(self, end: int) -> tuple[tuple[str, float], ...]:
-        placed = [(start, part) for start, part in self._placed() if start < end]
+        placed = self._placed()[: self._count_before(end)]
         return tuple((part.text[: end - start], part.probability) for start, part in placed)
 
     def forks(self) -> list[str]:
@@ -84,7 +84,10 @@ class Candidate:
 
     @cached_property
     def _chances(self) -> list[float]:
-        """At index n, the chance that the first n parts are right, kept for the many ends tried."""
+        """At index n, the chance that the first n parts are right.
+
+        The products are cached because `beginning` is called for many ends of one candidate.
+        """
         return list(accumulate((part.chance for part in self.parts), mul, initial=1.0))
 
     @cached_property

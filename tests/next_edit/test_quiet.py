@@ -33,7 +33,11 @@ async def test_the_beginning_of_a_known_name_at_a_use_is_not_yet_a_rename(tmp_pa
     assert (await person.ask(), person.answer.steps) == (None, [])
     person.offset -= 1
     assert await person.tab_to_the_end() == 2
-    assert person.text == USES.replace("total", letters).replace(f"sub{letters}", "subtotal")
+    assert person.text == (
+        f"def f({letters}, amount):\n"
+        f"    print({letters})  # subtotals\n"
+        f"    return {letters} + amount\n"
+    )
 
 
 async def test_a_user_who_asks_gets_the_rename_to_such_a_beginning(tmp_path):

@@ -59,19 +59,21 @@ def retyped(says, left, old, right, *, is_typed=True):
 
 
 @pytest.mark.parametrize(
-    ("left", "old", "right", "says"),
+    ("left", "old", "right", "says", "if_asked"),
     [
-        ("x = make(", "Visitor7", ")", "isitor7)"),
-        ("x = ", "Visitor", "Base", "isitorBase\n"),
-        ("if ", "old_name:", "", "ld_name:"),
-        ("x = ", "old_name()", "", "ld_name"),
-        ("x = ", '"hello world"', "", 'hello world"'),
+        ("x = make(", "Visitor7", ")", "isitor7)", "isitor7"),
+        ("x = ", "Visitor", "Base", "isitorBase\n", "isitor"),
+        ("if ", "old_name:", "", "ld_name:", "ld_name:"),
+        ("x = ", "old_name()", "", "ld_name", "ld_name"),
+        ("x = ", '"hello world"', "", 'hello world"', 'hello world"'),
     ],
 )
-async def test_a_deleted_text_that_is_begun_again_is_finished_only_if_asked(left, old, right, says):
+async def test_a_deleted_text_that_is_begun_again_is_finished_only_if_asked(
+    left, old, right, says, if_asked
+):
     driver, cursor = retyped(says, left, old, right)
     assert (await driver.suggest(cursor, invoked=False))[0].text == ""
-    assert (await driver.suggest(cursor, invoked=True))[0].text.startswith(says[:6])
+    assert (await driver.suggest(cursor, invoked=True))[0].text == if_asked
 
 
 @pytest.mark.parametrize(
